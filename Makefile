@@ -1,0 +1,79 @@
+# Every target sets up what it needs under .envs/. docs/development.md describes them.
+
+BUILD_ENV := $(CURDIR)/.envs/build
+TEST_ENV := $(CURDIR)/.envs/test
+WITH_BUILD_TOOLS := PATH="$(BUILD_ENV)/bin:$$PATH"
+PYTHON := "$(TEST_ENV)/bin/python"
+RUFF := "$(TEST_ENV)/bin/ruff"
+CPP_FILES = $(shell find src tests/unit -name '*.cpp' -o -name '*.cc' -o -name '*.h' -o -name '*.hpp')
+
+BUILD_TOOLS := .envs/build/.created
+TEST_TOOLS := .envs/test/.requirements-installed
+JARS := .envs/jars/.created
+
+.PHONY: build demo unit unit-sanitized system test test-full lint lint-cpp lint-python format bench
+
+# The targets share build folders, and ninja already uses every core.
+.NOTPARALLEL:
+.DELETE_ON_ERROR:
+
+build: build/build.ninja
+	$(WITH_BUILD_TOOLS) cmake --build --preset release --target serac
+
+demo: build
+	build/serac demo
+
+unit: build/build.ninja
+	$(WITH_BUILD_TOOLS) cmake --build --preset release --target unit_tests
+	build/unit_tests --gtest_brief=1
+
+unit-sanitized: build/sanitize/build.ninja
+	$(WITH_BUILD_TOOLS) cmake --build --preset sanitize --target unit_tests
+	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 build/sanitize/unit_tests --gtest_brief=1
+
+system: build $(TEST_TOOLS) $(JARS)
+	$(PYTHON) -m pytest tests/system -m "not full" $(ARGS)
+
+test: unit unit-sanitized system
+
+test-full: unit unit-sanitized build $(TEST_TOOLS) $(JARS)
+	$(PYTHON) -m pytest tests/system $(ARGS)
+
+lint: lint-python lint-cpp
+
+lint-cpp: build/build.ninja $(TEST_TOOLS)
+	$(WITH_BUILD_TOOLS) clang-format --dry-run --Werror $(CPP_FILES)
+	$(PYTHON) scripts/clang_tidy.py $(ARGS)
+
+lint-python: $(TEST_TOOLS)
+	$(RUFF) check .
+	$(RUFF) format --check .
+	$(PYTHON) -m mypy
+
+format: $(BUILD_TOOLS) $(TEST_TOOLS)
+	$(WITH_BUILD_TOOLS) clang-format -i $(CPP_FILES)
+	$(RUFF) check --select I --fix .
+	$(RUFF) format .
+
+bench: build $(TEST_TOOLS)
+	$(PYTHON) -m bench $(ARGS)
+
+# Ninja reconfigures by itself after the first time.
+build/build.ninja: | $(BUILD_TOOLS)
+	$(WITH_BUILD_TOOLS) cmake --preset release
+
+build/sanitize/build.ninja: | $(BUILD_TOOLS)
+	$(WITH_BUILD_TOOLS) cmake --preset sanitize
+
+$(BUILD_TOOLS): environment.yml
+	scripts/create-env .envs/build $<
+
+.envs/test/.created: tests/environment.yml
+	scripts/create-env .envs/test $<
+
+$(TEST_TOOLS): tests/requirements.txt .envs/test/.created
+	$(PYTHON) -m pip install --quiet --root-user-action ignore --requirement $<
+	touch $@
+
+$(JARS): tests/pom.xml | .envs/test/.created
+	scripts/fetch-jars .envs/jars $<
