@@ -1,0 +1,59 @@
+"""A replication between two sites, run from a config file."""
+
+import yaml
+
+from . import program
+from .audit import assert_replica
+from .sites import ORDERS
+
+
+class Job:
+    def __init__(self, source, target, include=("sales.*",), **settings):
+        self.source = source
+        self.target = target
+        self.settings = {"include": list(include), **settings}
+        self.sections = {"warehouses": {}, "mappings": {}}
+
+    def add_mapping(self, source_folder, target_folder):
+        name = f"mapping-{len(self.sections['mappings'])}"
+        sides = {
+            "source": (self.source, source_folder),
+            "target": (self.target, target_folder),
+        }
+        self.sections["mappings"][name] = {side: {"warehouse": f"{name}-{side}"} for side in sides}
+        for side, (site, folder) in sides.items():
+            warehouse = {"location": str(folder), "properties": site.storage_properties}
+            self.sections["warehouses"][f"{name}-{side}"] = warehouse
+        self.settings.setdefault("mappings", []).append(name)
+
+    def write_config(self):
+        sites = (self.source, self.target)
+        warehouses = {
+            site.name: {"location": site.warehouse, "properties": site.storage_properties}
+            for site in sites
+        }
+        job = {"source": self.source.name, "target": self.target.name, **self.settings}
+        config = self.sections | {
+            "warehouses": warehouses | self.sections["warehouses"],
+            "catalogs": {site.name: site.catalog_config for site in sites},
+            "replications": {"job": job},
+        }
+        path = self.target.folder.parent / f"{self.source.name}-to-{self.target.name}.yaml"
+        text = yaml.safe_dump(config)
+        if not path.exists() or path.read_text() != text:  # Another run may be reading it.
+            path.write_text(text)
+        return path
+
+    def run(self, *flags, **options):
+        return program.run("run", "job", "-c", self.write_config(), "--json", *flags, **options)
+
+    def started(self, *flags, **options):
+        return program.started("run", "job", "-c", self.write_config(), *flags, **options)
+
+    def verify(self, *flags, **options):
+        return program.verify("job", "-c", self.write_config(), *flags, **options)
+
+    def assert_replicated(self, name=ORDERS, mappings=None):
+        """Has both the independent audit and serac's own deepest check pass."""
+        assert_replica(self.source.files(name), self.target.files(name), mappings)
+        assert self.verify("--depth", "bytes").statuses[name] == "consistent"

@@ -1,0 +1,84 @@
+"""A PostgreSQL server on the loopback interface that asks for a password."""
+
+import os
+import pwd
+import shutil
+import signal
+import subprocess
+import tempfile
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+import psycopg2
+
+from .environment import TOOLS, free_port, wait_until
+
+USER = "catalog"
+PASSWORD = "catalog-password"
+
+
+class Postgres:
+    def __enter__(self):
+        self.port = free_port()
+        # Not under pytest's folder, which only its owner may enter.
+        self.folder = Path(tempfile.mkdtemp(prefix="serac-postgres-"))
+        (self.folder / "password").write_text(PASSWORD)
+        launcher = _unprivileged_launcher(self.folder)
+        setup = f"-D data -U {USER} --pwfile=password --auth=scram-sha-256 -E UTF8 --no-locale -N"
+        subprocess.run(
+            [*launcher, TOOLS / "initdb", *setup.split()],
+            cwd=self.folder,
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
+        options = f"-D data -h 127.0.0.1 -p {self.port} -c unix_socket_directories= -c fsync=off"
+        with (self.folder / "postgres.log").open("w") as log:
+            self.process = subprocess.Popen(
+                [*launcher, TOOLS / "postgres", *options.split()], cwd=self.folder, stderr=log
+            )
+        try:
+            wait_until(self._answers, "PostgreSQL answers")
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+        shutil.rmtree(self.folder)
+
+    def create_database(self):
+        name = f"catalog_{uuid.uuid4().hex[:12]}"
+        with closing(self._connect()) as connection:
+            connection.autocommit = True
+            connection.cursor().execute(f"CREATE DATABASE {name}")
+        return name
+
+    def _connect(self):
+        return psycopg2.connect(
+            host="127.0.0.1", port=self.port, user=USER, password=PASSWORD, dbname="postgres"
+        )
+
+    def _answers(self):
+        if self.process.poll() is not None:
+            raise RuntimeError(f"PostgreSQL stopped: {(self.folder / 'postgres.log').read_text()}")
+        try:
+            self._connect().close()
+        except psycopg2.OperationalError:
+            return False
+        return True
+
+
+def _unprivileged_launcher(folder):
+    """PostgreSQL refuses to run as root, so root runs it as nobody."""
+    if os.geteuid() != 0:
+        return []
+    nobody = pwd.getpwnam("nobody")
+    # A user namespace comes first because it still reaches a checkout that only root may enter.
+    namespace = ["unshare", f"--map-user={nobody.pw_uid}", f"--map-group={nobody.pw_gid}"]
+    if subprocess.run([*namespace, "true"], capture_output=True, check=False).returncode == 0:
+        return namespace
+    os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+    return ["setpriv", f"--reuid={nobody.pw_uid}", f"--regid={nobody.pw_gid}", "--clear-groups"]
