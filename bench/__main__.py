@@ -1,0 +1,77 @@
+"""Times serac against `cp -r` with `sync` on local disk, and against rclone to MinIO."""
+
+import argparse
+import shutil
+import statistics
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from tests.system.support import environment
+from tests.system.support.minio import Minio
+
+from .destinations import Destination, LocalDisk, ObjectStore
+from .race import SERAC_NAME, race
+from .workloads import WORKLOADS, write_table
+
+HEADER = """\
+| Table | To | serac, s | Rival | Rival, s | serac / rival |
+|---|---|--:|---|--:|--:|"""
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("--table", choices=WORKLOADS, help="default: both")
+    parser.add_argument("--to", choices=("local", "minio"), help="default: both")
+    parser.add_argument("--runs", type=int, default=5, help="of each command (default: 5)")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the snapshot counts")
+    parser.add_argument(
+        "--folder",
+        type=Path,
+        default=environment.ROOT / "build",  # /tmp is often in memory, where sync costs nothing.
+        help="on the disk to measure (default: build/)",
+    )
+    arguments = parser.parse_args()
+    if arguments.runs < 1:
+        parser.error("--runs must be at least 1")
+    return arguments
+
+
+def summary(seconds: list[float]) -> str:
+    return f"{statistics.median(seconds):.2f} ({min(seconds):.2f}-{max(seconds):.2f})"
+
+
+def print_rows(table: str, destination: str, seconds: dict[str, list[float]]) -> None:
+    own = seconds.pop(SERAC_NAME)
+    for rival, theirs in seconds.items():
+        ratio = statistics.median(own) / statistics.median(theirs)
+        cells = (table, destination, summary(own), rival, summary(theirs), f"{ratio:.2f}")
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        scratch = Path(tempfile.mkdtemp(prefix="bench-", dir=arguments.folder)).resolve()
+        stack.callback(shutil.rmtree, scratch)
+        environment.isolate(scratch)
+        destinations: list[Destination] = []
+        if arguments.to != "minio":
+            destinations.append(LocalDisk(scratch / "replica"))
+        if arguments.to != "local":
+            destinations.append(ObjectStore(stack.enter_context(Minio(scratch / "minio", "bench"))))
+
+        print(HEADER, flush=True)
+        for name in [arguments.table] if arguments.table else WORKLOADS:
+            workload = WORKLOADS[name].scaled(arguments.scale)
+            table = write_table(workload, scratch / name)
+            size = sum(path.stat().st_size for path in table.folder.glob("*/*"))
+            label = f"{workload.files:,} files, {workload.snapshots} snapshots, {size >> 20:,} MiB"
+            for destination in destinations:
+                seconds = race(workload, table, destination, arguments.runs)
+                print_rows(label, destination.name, seconds)
+
+
+if __name__ == "__main__":
+    main()
