@@ -1,0 +1,1 @@
+"""Real catalogs and stores for tests: one module per server, each a context manager."""

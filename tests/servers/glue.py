@@ -1,0 +1,103 @@
+"""AWS Glue: moto, behind a proxy that adds what moto leaves out."""
+
+import json
+import threading
+from dataclasses import replace
+from typing import Any
+
+from .http_proxy import HttpProxy, Reply, Request, forward
+from .server import ACCESS_KEY, AWS_ENVIRONMENT, HOST, PROGRAMS, REGION, SECRET_KEY, free_port
+from .sigv4 import is_signed
+
+_LIST_OF_OPERATION = {"GetDatabases": "DatabaseList", "GetTables": "TableList"}
+
+
+class Glue(HttpProxy):
+    """Checks signatures, enforces VersionId and pages its listings."""
+
+    content_type = "application/x-amz-json-1.1"
+
+    def __init__(self, *, page_size: int = 10) -> None:
+        self.page_size = page_size
+
+    def _start(self) -> None:
+        self._moto_port = free_port()
+        # moto has no locks, and comparing a version and updating must be one step.
+        self._one_at_a_time = threading.Lock()
+        self._requests_to_throttle = 0
+        self._spawn([PROGRAMS / "moto_server", "--host", HOST, "--port", str(self._moto_port)])
+        self._wait_for_port(self._moto_port)
+        self._listen()
+        self.environment = dict(AWS_ENVIRONMENT)
+        self.properties = {
+            "type": "glue",
+            "glue.endpoint": self.uri,
+            "glue.region": REGION,
+            "s3.access-key-id": ACCESS_KEY,
+            "s3.secret-access-key": SECRET_KEY,
+        }
+
+    def throttle(self, requests: int) -> None:
+        """Refuses this many of the next requests with ThrottlingException."""
+        with self._one_at_a_time:
+            self._requests_to_throttle = requests
+
+    def calls(self, operation: str) -> list[Any]:
+        """The arguments of each call so far of an operation, such as UpdateTable."""
+        return [request.json() for request in self.requests if _operation(request) == operation]
+
+    def _is_commit(self, request: Request) -> bool:
+        return _operation(request) in ("CreateTable", "UpdateTable")
+
+    def _answer(self, request: Request) -> Reply:
+        if not is_signed(request, "glue"):
+            return _error("InvalidSignatureException", "The request signature does not match")
+        with self._one_at_a_time:
+            if self._requests_to_throttle > 0:
+                self._requests_to_throttle -= 1
+                return _error("ThrottlingException", "Rate exceeded")
+            if _operation(request) in _LIST_OF_OPERATION:
+                return self._list_one_page(request)
+            if _operation(request) == "UpdateTable" and self._is_stale(request):
+                return _error(
+                    "ConcurrentModificationException",
+                    "Update table failed due to concurrent modifications.",
+                )
+            return self._ask_moto(request)
+
+    def _is_stale(self, update: Request) -> bool:
+        arguments = update.json()
+        if "VersionId" not in arguments:
+            return False
+        name = {"DatabaseName": arguments["DatabaseName"], "Name": arguments["TableInput"]["Name"]}
+        headers = {**update.headers, "x-amz-target": "AWSGlue.GetTable"}
+        current = self._ask_moto(replace(update, headers=headers, body=json.dumps(name)))
+        return (
+            current.status == 200 and current.body["Table"]["VersionId"] != arguments["VersionId"]
+        )
+
+    def _list_one_page(self, request: Request) -> Reply:
+        reply = self._ask_moto(request)
+        if reply.status != 200:
+            return reply
+        arguments = request.json()
+        key = _LIST_OF_OPERATION[_operation(request)]
+        after = bytes.fromhex(arguments.get("NextToken", "")).decode()
+        rest = sorted((e for e in reply.body[key] if e["Name"] > after), key=lambda e: e["Name"])
+        size = min(self.page_size, arguments.get("MaxResults", self.page_size))
+        page: dict[str, Any] = {key: rest[:size]}
+        if len(rest) > size:
+            page["NextToken"] = rest[size - 1]["Name"].encode().hex()
+        return Reply(200, page)
+
+    def _ask_moto(self, request: Request) -> Reply:
+        reply = forward(request, self._moto_port)
+        return Reply(reply.status, reply.body or {})
+
+
+def _operation(request: Request) -> str:
+    return request.headers.get("x-amz-target", "").removeprefix("AWSGlue.")
+
+
+def _error(kind: str, message: str) -> Reply:
+    return Reply(400, {"__type": kind, "Message": message}, {"x-amzn-ErrorType": kind})

@@ -1,0 +1,47 @@
+"""MySQL, for the JDBC catalog."""
+
+import getpass
+
+from .server import HOST, PROGRAMS, Server, free_port
+
+DATABASE = "iceberg"
+USER = "serac"
+PASSWORD = "test-password"
+
+
+class MySql(Server):
+    """Starts with one empty database. USER may create more."""
+
+    def _start(self) -> None:
+        self.port = free_port()
+        server = [
+            PROGRAMS / "mysqld",
+            "--no-defaults",
+            f"--user={getpass.getuser()}",
+            f"--datadir={self.folder}/data",
+            f"--tmpdir={self.folder}",
+            "--innodb-buffer-pool-size=32M",
+            "--innodb-redo-log-capacity=8M",
+            "--innodb-doublewrite=OFF",
+            "--innodb-flush-method=nosync",
+            "--innodb-use-native-aio=OFF",
+            "--performance-schema=OFF",
+            "--skip-log-bin",
+        ]
+        script = self.folder / "create.sql"
+        script.write_text(
+            f"CREATE DATABASE {DATABASE};\n"
+            f"CREATE USER {USER}@'%' IDENTIFIED BY '{PASSWORD}';\n"
+            f"GRANT ALL ON *.* TO {USER}@'%';\n"
+        )
+        self._run([*server, "--initialize-insecure", f"--init-file={script}"])
+        address = [f"--bind-address={HOST}", f"--port={self.port}", "--mysqlx=OFF"]
+        self._spawn([*server, *address, f"--socket={self.folder}/mysql.sock"])
+        self._wait_until(lambda: "ready for connections" in self.log())
+        self.uri = f"jdbc:mysql://{HOST}:{self.port}/{DATABASE}"
+        self.properties = {
+            "type": "jdbc",
+            "uri": self.uri,
+            "jdbc.user": USER,
+            "jdbc.password": PASSWORD,
+        }
