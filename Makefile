@@ -77,3 +77,6 @@ $(TEST_TOOLS): tests/requirements.txt .envs/test/.created
 
 $(JARS): tests/pom.xml | .envs/test/.created
 	scripts/fetch-jars .envs/jars $<
+
+# It adds the other servers to `system` and `test-full`.
+include tests/servers/servers.mk
