@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from .http_proxy import HttpProxy, Reply, Request, forward
-from .server import ACCESS_KEY, AWS_ENVIRONMENT, HOST, PROGRAMS, REGION, SECRET_KEY, free_port
-from .sigv4 import is_signed
+from .server import AWS_ENVIRONMENT, HOST, PROGRAMS, REGION, free_port
+from .sigv4 import TEST_KEYS, Keys, is_signed
 
 _LIST_OF_OPERATION = {"GetDatabases": "DatabaseList", "GetTables": "TableList"}
 
@@ -17,7 +17,8 @@ class Glue(HttpProxy):
 
     content_type = "application/x-amz-json-1.1"
 
-    def __init__(self, *, page_size: int = 10) -> None:
+    def __init__(self, *, page_size: int = 10, keys: Keys = TEST_KEYS) -> None:
+        self.keys = keys
         self.page_size = page_size
 
     def _start(self) -> None:
@@ -33,8 +34,8 @@ class Glue(HttpProxy):
             "type": "glue",
             "glue.endpoint": self.uri,
             "glue.region": REGION,
-            "s3.access-key-id": ACCESS_KEY,
-            "s3.secret-access-key": SECRET_KEY,
+            "s3.access-key-id": self.keys[0],
+            "s3.secret-access-key": self.keys[1],
         }
 
     def throttle(self, requests: int) -> None:
@@ -50,7 +51,10 @@ class Glue(HttpProxy):
         return _operation(request) in ("CreateTable", "UpdateTable")
 
     def _answer(self, request: Request) -> Reply:
-        if not is_signed(request, "glue"):
+        if f"/{REGION}/" not in request.headers.get("authorization", ""):
+            message = "Credential should be scoped to a valid region."
+            return _error("InvalidSignatureException", message)
+        if not is_signed(request, "glue", self.keys):
             return _error("InvalidSignatureException", "The request signature does not match")
         with self._one_at_a_time:
             if self._requests_to_throttle > 0:

@@ -49,6 +49,7 @@ class HttpProxy(Server):
 
     def _listen(self, tls: ssl.SSLContext | None = None) -> None:
         self.requests: list[Request] = []
+        self.dropped_replies = 0
         self._replies_to_drop = threading.Semaphore(0)
         listener = self._cleanup.enter_context(_Listener((HOST, 0), _Handler))
         listener.proxy = self
@@ -67,6 +68,7 @@ class HttpProxy(Server):
         reply = self._answer(request)
         succeeded = reply.status < 300
         if succeeded and self._is_commit(request) and self._replies_to_drop.acquire(blocking=False):
+            self.dropped_replies += 1
             return None
         return reply
 

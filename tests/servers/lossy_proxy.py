@@ -1,5 +1,6 @@
 """A TCP proxy that loses a chosen reply, for any protocol that is not encrypted."""
 
+import re
 import select
 import socket
 import socketserver
@@ -19,27 +20,27 @@ class LossyProxy(Server):
 
     def _start(self) -> None:
         self.dropped_replies = 0
-        self._pattern: bytes | None = None
+        self._pattern: re.Pattern[bytes] | None = None
         self._lock = threading.Lock()
         listener = self._cleanup.enter_context(_Listener((HOST, 0), _Handler))
         listener.proxy = self
         self.port = listener.server_address[1]
-        self.properties = {"address": f"{HOST}:{self.port}"}
+        self.address = f"{HOST}:{self.port}"
         threading.Thread(target=listener.serve_forever, args=(0.05,), daemon=True).start()
         self._cleanup.callback(listener.shutdown)
 
-    def drop_next_reply(self, pattern: bytes | str) -> None:
-        """Passes on the next request that holds `pattern`, and hangs up when the server answers.
+    def drop_next_reply(self, pattern: str) -> None:
+        """Passes on the next request that matches `pattern`, and hangs up when the server answers.
 
         The server's next bytes count as the answer. So the pattern must not lie before an interim
         reply, such as HTTP's 100 Continue or that to preparing an SQL statement.
         """
         with self._lock:
-            self._pattern = pattern.encode() if isinstance(pattern, str) else pattern
+            self._pattern = re.compile(pattern.encode())
 
     def _claim(self, request: bytes) -> bool:
         with self._lock:
-            if self._pattern is None or self._pattern not in request:
+            if self._pattern is None or not self._pattern.search(request):
                 return False
             self._pattern = None
             return True

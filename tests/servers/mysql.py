@@ -1,6 +1,7 @@
 """MySQL, for the JDBC catalog."""
 
 import getpass
+import uuid
 
 from .server import HOST, PROGRAMS, Server, free_port
 
@@ -10,7 +11,10 @@ PASSWORD = "test-password"
 
 
 class MySql(Server):
-    """Starts with one empty database. USER may create more."""
+    """Starts with one empty database. Without `tls`, a proxy can read what clients send."""
+
+    def __init__(self, *, tls: bool = True) -> None:
+        self._tls = tls
 
     def _start(self) -> None:
         self.port = free_port()
@@ -36,7 +40,8 @@ class MySql(Server):
         )
         self._run([*server, "--initialize-insecure", f"--init-file={script}"])
         address = [f"--bind-address={HOST}", f"--port={self.port}", "--mysqlx=OFF"]
-        self._spawn([*server, *address, f"--socket={self.folder}/mysql.sock"])
+        encryption = [] if self._tls else ["--tls-version="]
+        self._spawn([*server, *address, *encryption, f"--socket={self.folder}/mysql.sock"])
         self._wait_until(lambda: "ready for connections" in self.log())
         self.uri = f"jdbc:mysql://{HOST}:{self.port}/{DATABASE}"
         self.properties = {
@@ -45,3 +50,13 @@ class MySql(Server):
             "jdbc.user": USER,
             "jdbc.password": PASSWORD,
         }
+
+    def create_database(self) -> str:
+        """Returns the JDBC URI of a new, empty database."""
+        name = f"catalog_{uuid.uuid4().hex[:12]}"
+        self.execute(f"CREATE DATABASE {name}")
+        return f"jdbc:mysql://{HOST}:{self.port}/{name}"
+
+    def execute(self, statement: str) -> None:
+        client = [PROGRAMS / "mysql", "--no-defaults", f"--socket={self.folder}/mysql.sock"]
+        self._run([*client, "--user=root", f"--execute={statement}"])

@@ -4,6 +4,7 @@ import base64
 import math
 import secrets
 import time
+from collections import Counter
 from urllib.parse import parse_qsl
 
 from .http_proxy import Reply, Request
@@ -15,7 +16,10 @@ CLIENT_SECRET = "test-client-secret"
 class TokenIssuer:
     """Like most identity providers, it does not exchange tokens: a client logs in again."""
 
-    def __init__(self, lifetime_seconds: float) -> None:
+    def __init__(self, lifetime_seconds: float, uses: float) -> None:
+        self.refusals = 0
+        self._uses = uses
+        self._uses_of_token: Counter[str] = Counter()
         self._lifetime_seconds = lifetime_seconds
         self._expiry_of_token: dict[str, float] = {}
 
@@ -34,8 +38,10 @@ class TokenIssuer:
         lifetime = math.floor(self._lifetime_seconds)
         return Reply(200, {"access_token": token, "token_type": "bearer", "expires_in": lifetime})
 
-    def is_valid(self, token: str) -> bool:
-        return time.monotonic() < self._expiry_of_token.get(token, -math.inf)
-
-    def revoke_all(self) -> None:
-        self._expiry_of_token.clear()
+    def accept(self, token: str) -> bool:
+        self._uses_of_token[token] += 1
+        is_fresh = time.monotonic() < self._expiry_of_token.get(token, -math.inf)
+        if is_fresh and self._uses_of_token[token] <= self._uses:
+            return True
+        self.refusals += 1
+        return False

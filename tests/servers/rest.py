@@ -1,5 +1,7 @@
 """A REST catalog: Iceberg Java's handlers, behind the features in which real services differ."""
 
+import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -36,8 +38,10 @@ class RestCatalog(HttpProxy):
     warehouse_name: str | None = None  # If given, /config insists on it.
     token: str | None = None
     oauth_token_seconds: float | None = None  # If given, clients log in with client credentials.
+    oauth_token_uses: float = math.inf  # A token is revoked after this many requests.
     signing_name: str | None = None  # If given, clients sign with SigV4 for this service.
     page_size: int | None = None
+    seconds_per_request: float = 0
     register: bool = True
     tls: bool = False
     # Given with a table to clients that ask for vended credentials, in either field of the reply.
@@ -47,7 +51,9 @@ class RestCatalog(HttpProxy):
     def _start(self) -> None:
         self._backend = self.backend or self._cleanup.enter_context(RestBackend())
         self.warehouse = self._backend.warehouse
-        self.tokens = TokenIssuer(self.oauth_token_seconds) if self.oauth_token_seconds else None
+        self.tokens = None
+        if self.oauth_token_seconds:
+            self.tokens = TokenIssuer(self.oauth_token_seconds, self.oauth_token_uses)
         certificates = Certificates(self.folder / "certificates") if self.tls else None
         self._listen(certificates.server_context() if certificates else None)
 
@@ -88,6 +94,7 @@ class RestCatalog(HttpProxy):
             return _error(403, "ForbiddenException", "The request signature does not match")
         if not self._is_authorized(request):
             return _error(401, "NotAuthorizedException", "The token is missing, wrong or expired")
+        time.sleep(self.seconds_per_request)
         if url.path == "/v1/config":
             return self._config(query)
         resource = self._resource(request)
@@ -118,7 +125,7 @@ class RestCatalog(HttpProxy):
     def _is_authorized(self, request: Request) -> bool:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if self.tokens:
-            return self.tokens.is_valid(bearer)
+            return self.tokens.accept(bearer)
         return self.token is None or bearer == self.token
 
     def _config(self, query: Mapping[str, str]) -> Reply:
