@@ -25,10 +25,10 @@ dependencies:
   - lz4-c=1.10.0
   - nlohmann_json=3.12.0
   - openssl=3.6.5
-  - orc=2.3.1
   - pugixml=1.15
   - re2=2025.11.05
   - snappy=1.2.2
   - xxhash=0.8.3
   - yaml-cpp=0.8.0
+  - zlib=1.3.2
   - zstd=1.5.7

@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.29)
+project(serac VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+
+include(cmake/dependencies.cmake)
+include(cmake/rooms.cmake)
+
+# Lowest first. A room can include and call only the rooms that it USES, and theirs.
+add_room(base
+  PUBLIC fmt::fmt
+  PRIVATE CURL::libcurl OpenSSL::Crypto nlohmann_json::nlohmann_json PkgConfig::codecs PkgConfig::sql
+          pugixml::pugixml aws-cpp-sdk-core)
+add_room(avro USES base)
+add_room(storage USES base)
+add_room(iceberg USES avro storage PRIVATE Parquet::parquet_shared)
+add_room(catalog USES iceberg)
+add_room(transfer USES storage)
+add_room(config USES catalog PRIVATE yaml-cpp::yaml-cpp re2::re2)
+add_room(table USES config transfer)
+add_room(replicate USES table)
+add_room(cli USES replicate PRIVATE CLI11::CLI11)
+target_compile_definitions(serac_cli PRIVATE SERAC_VERSION="${PROJECT_VERSION}")
+
+add_executable(serac src/cli/main.cpp)
+target_link_libraries(serac PRIVATE serac_cli)
+
+file(GLOB_RECURSE unit_test_sources CONFIGURE_DEPENDS tests/unit/*.cpp)
+add_executable(unit_tests ${unit_test_sources})
+target_include_directories(unit_tests PRIVATE tests/unit)
+target_link_libraries(unit_tests PRIVATE serac_cli GTest::gtest_main)
+# Tests are quicker to compile and run unoptimised than to optimise.
+target_compile_options(unit_tests PRIVATE -O0)

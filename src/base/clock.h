@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace serac {
+
+// Milliseconds since 1970.
+std::int64_t now_ms();
+// Seconds since an arbitrary moment; never goes back.
+double steady_seconds();
+
+// In UTC, with a strftime pattern.
+std::string format_time(std::int64_t time_ms, const char* pattern = "%Y-%m-%d %H:%M:%S UTC");
+// Reads "2026-01-31T12:00:00Z", ignoring fractions of a second.
+std::optional<std::int64_t> parse_utc_time(const std::string& text);
+// "0.4s", "12s", "3m05s", "2h10m".
+std::string format_duration(double seconds);
+
+}  // namespace serac

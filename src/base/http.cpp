@@ -1,0 +1,167 @@
+#include "base/http.h"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/bytes.h"
+#include "base/owned.h"
+#include "base/stop.h"
+#include "base/text.h"
+
+namespace serac {
+namespace {
+
+using HeaderList = Owned<curl_slist, curl_slist_free_all>;
+
+constexpr std::uint64_t kLargestReply = 4 * kGiB;
+
+CURL* thread_handle() {
+  [[maybe_unused]] static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
+  thread_local const Owned<CURL, curl_easy_cleanup> handle(curl_easy_init());
+  curl_easy_reset(handle.get());
+  return handle.get();
+}
+
+std::size_t receive_body(char* bytes, std::size_t /*one*/, std::size_t size, void* context) {
+  auto& response = *static_cast<HttpResponse*>(context);
+  if (response.body.empty()) {
+    const auto expected = static_cast<std::uint64_t>(parse_integer(response.header("content-length")).value_or(0));
+    response.body.reserve(std::min(expected, 256 * kMiB));
+  }
+  if (response.body.size() + size > kLargestReply) return CURL_WRITEFUNC_ERROR;
+  response.body.append(bytes, size);
+  return size;
+}
+
+std::size_t receive_header(char* bytes, std::size_t /*one*/, std::size_t size, void* context) {
+  const std::string_view line(bytes, size);
+  if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+    static_cast<HttpResponse*>(context)->headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+  }
+  return size;
+}
+
+int heed_stop(void* /*context*/, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return current_stop_token().stop_requested() ? 1 : 0;
+}
+
+HeaderList header_list(const HttpRequest& request) {
+  HeaderList list;
+  const auto add = [&](std::string_view name, std::string_view value) {
+    if (value.find_first_of("\r\n") != std::string_view::npos) {
+      fail(Fault::kUsage, "the value for header {} holds a line break", name);
+    }
+    list.reset(curl_slist_append(list.release(), cat("{}: {}", name, value).c_str()));
+  };
+  for (const auto& [name, value] : request.headers) add(name, value);
+  if (request.sigv4 && !request.sigv4->keys.session_token.empty()) {
+    add("x-amz-security-token", request.sigv4->keys.session_token);
+  }
+  list.reset(curl_slist_append(list.release(), "Expect:"));  // Waiting for "100 Continue" costs a round trip.
+  return list;
+}
+
+void set_method(CURL* curl, const HttpRequest& request) {
+  if (request.method == "HEAD") {
+    curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
+    return;
+  }
+  if (request.method != "GET" && request.method != "DELETE") {
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.begin());
+  }
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+}
+
+// Scheme and host only: the rest of a URL may hold secrets.
+std::string origin_of(std::string_view url) {
+  const std::size_t host = url.contains("://") ? url.find("://") + 3 : 0;
+  const std::string_view origin = url.substr(0, url.find_first_of("/?", host));
+  return cat("{}{}", origin.substr(0, host), origin.substr(origin.contains('@') ? origin.rfind('@') + 1 : host));
+}
+
+Fault fault_of(CURLcode code) {
+  switch (code) {
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_URL_MALFORMAT:
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+    case CURLE_WRITE_ERROR:
+      return Fault::kFailed;
+    default:
+      return Fault::kTransient;
+  }
+}
+
+}  // namespace
+
+Fault HttpResponse::fault() const {
+  if (status == 401 || status == 403) return Fault::kDenied;
+  if (status == 404) return Fault::kNotFound;
+  if (status == 408 || status == 429 || (status >= 500 && status != 501)) return Fault::kTransient;
+  return Fault::kFailed;
+}
+
+HttpClient::HttpClient(const Properties& properties)
+    : ca_file_(find_property(properties, {"ssl.ca-file", "ssl.cabundle"})
+                   .or_else([] { return environment_variable("SSL_CERT_FILE"); })
+                   .value_or("")),
+      connect_timeout_ms_(count_property(properties, "http-client.connection-timeout-ms", 10'000)),
+      stall_timeout_ms_(count_property(properties, "http-client.socket-timeout-ms", 60'000)) {}
+
+HttpResponse HttpClient::send(const HttpRequest& request) const {
+  throw_if_stopped();
+  CURL* curl = thread_handle();
+  HttpResponse response;
+  std::array<char, CURL_ERROR_SIZE> detail{};
+  const HeaderList headers = header_list(request);
+
+  set_method(curl, request);
+  curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+  curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "serac");
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, connect_timeout_ms_);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (stall_timeout_ms_ + 999) / 1000);
+  curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, static_cast<long>(256 * kKiB));
+  curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, static_cast<long>(256 * kKiB));
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response);
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
+  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, heed_stop);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  if (!ca_file_.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file_.c_str());
+  if (const auto& signing = request.sigv4) {
+    curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, cat("aws:amz:{}:{}", signing->region, signing->service).c_str());
+    curl_easy_setopt(curl, CURLOPT_USERNAME, signing->keys.id.c_str());
+    curl_easy_setopt(curl, CURLOPT_PASSWORD, signing->keys.secret.c_str());
+  }
+
+  const CURLcode code = curl_easy_perform(curl);
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
+  if (code != CURLE_OK) {
+    throw_if_stopped();
+    fail(fault_of(code), "no answer from {}: {}", origin_of(request.url),
+         detail[0] != '\0' ? detail.data() : curl_easy_strerror(code));
+  }
+  long status = 0;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  response.status = static_cast<int>(status);
+  return response;
+}
+
+std::string encode_query(const HttpFields& fields) {
+  Strings pairs;
+  for (const auto& [name, value] : fields) pairs.push_back(percent_encode(name) + "=" + percent_encode(value));
+  return join(pairs, "&");
+}
+
+}  // namespace serac

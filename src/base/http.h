@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "base/properties.h"
+
+namespace serac {
+
+using HttpFields = std::vector<std::pair<std::string, std::string>>;
+
+struct AwsKeys {
+  std::string id;
+  std::string secret;
+  std::string session_token;
+};
+
+struct AwsSigning {
+  AwsKeys keys;
+  std::string region;
+  std::string service;
+};
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string url;
+  HttpFields headers;
+  std::string_view body;
+  std::optional<AwsSigning> sigv4;
+};
+
+struct HttpResponse {
+  int status = 0;
+  Properties headers;  // With names in lower case.
+  std::string body;
+
+  bool ok() const { return status >= 200 && status < 300; }
+  std::string header(std::string_view name) const { return find_property(headers, {name}).value_or(""); }
+  // What a failure with this status usually calls for.
+  Fault fault() const;
+};
+
+// Thread-safe; each thread keeps its own connections. It follows no redirect and never retries.
+class HttpClient {
+ public:
+  // Reads ssl.ca-file, http-client.connection-timeout-ms and http-client.socket-timeout-ms.
+  explicit HttpClient(const Properties& properties);
+
+  // Returns any status. Throws kTransient when no whole reply came: the server may have acted.
+  HttpResponse send(const HttpRequest& request) const;
+
+ private:
+  std::string ca_file_;
+  std::int64_t connect_timeout_ms_;
+  std::int64_t stall_timeout_ms_;
+};
+
+// "a=1&b=2", escaped.
+std::string encode_query(const HttpFields& fields);
+
+}  // namespace serac

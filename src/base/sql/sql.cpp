@@ -1,0 +1,80 @@
+#include "base/sql/sql.h"
+
+#include "base/error.h"
+#include "base/sql/drivers.h"
+
+namespace serac {
+namespace {
+
+// Splits `text` at the first `separator`, and returns what follows it.
+std::string_view cut_tail(std::string_view& text, char separator) {
+  const std::size_t at = text.find(separator);
+  const std::string_view tail = at == std::string_view::npos ? "" : text.substr(at + 1);
+  text = text.substr(0, at);
+  return tail;
+}
+
+void parse_server(std::string_view rest, SqlAddress& address) {
+  if (!rest.starts_with("//")) {
+    address.database = percent_decode(rest);
+    return;
+  }
+  rest.remove_prefix(2);
+  address.database = percent_decode(cut_tail(rest, '/'));
+  if (const std::size_t at = rest.rfind('@'); at != std::string_view::npos) {
+    std::string_view user = rest.substr(0, at);
+    address.options["password"] = percent_decode(cut_tail(user, ':'));
+    address.options["user"] = percent_decode(user);
+    rest.remove_prefix(at + 1);
+  }
+  Strings hosts;
+  Strings ports;
+  for (const std::string& server : split(rest, ',')) {
+    const std::size_t colon = server.ends_with(']') ? std::string::npos : server.rfind(':');
+    const std::string host = server.substr(0, colon);
+    hosts.push_back(host.starts_with('[') ? host.substr(1, host.size() - 2) : percent_decode(host));
+    ports.push_back(colon == std::string::npos ? "" : server.substr(colon + 1));
+  }
+  address.host = join(hosts, ",");
+  address.port = join(ports, ",");
+}
+
+}  // namespace
+
+SqlAddress SqlAddress::parse(std::string_view uri) {
+  const bool jdbc = uri.starts_with("jdbc:");
+  std::string_view scheme = uri.substr(jdbc ? 5 : 0);
+  std::string_view rest = cut_tail(scheme, ':');
+  cut_tail(scheme, '+');
+
+  SqlAddress address{.driver = std::string(scheme == "postgres" ? "postgresql" : scheme)};
+  for (const std::string& pair : split(cut_tail(rest, '?'), '&')) {
+    std::string_view key = pair;
+    const std::string_view value = cut_tail(key, '=');
+    if (!key.empty()) address.options[percent_decode(key)] = percent_decode(value);
+  }
+  if (address.driver == "postgresql") {
+    parse_server(rest, address);
+  } else if (address.driver == "sqlite") {
+    if (!jdbc && rest.starts_with("///")) rest.remove_prefix(3);
+    if (rest.starts_with("file:")) rest.remove_prefix(5);
+    while (rest.starts_with("//")) rest.remove_prefix(1);
+    if (rest.empty() || rest == ":memory:") fail(Fault::kUsage, "the SQLite uri must name a file");
+    address.database = rest;
+  } else {
+    fail(Fault::kUsage, "the uri must start with jdbc:sqlite: or jdbc:postgresql:");
+  }
+  return address;
+}
+
+std::string SqlAddress::to_string() const {
+  if (driver == "sqlite") return "sqlite:" + database;
+  return cat("{}://{}{}{}/{}", driver, host, port.empty() ? "" : ":", port, database);
+}
+
+std::unique_ptr<SqlConnection> connect_sql(const SqlAddress& address, SqlAccess access) {
+  if (address.driver == "sqlite") return connect_sqlite(address, access);
+  return connect_postgres(address, access);
+}
+
+}  // namespace serac

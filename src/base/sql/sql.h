@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/properties.h"
+#include "base/text.h"
+
+namespace serac {
+
+struct SqlResult {
+  std::vector<Strings> rows;  // NULL reads as an empty string.
+  std::int64_t changed = 0;
+};
+
+// One connection, for one thread at a time.
+class SqlConnection {
+ public:
+  virtual ~SqlConnection() = default;
+
+  // Runs one statement, in which each ? stands for a parameter. Throws kConflict for a duplicate
+  // key, and kTransient when the database was busy or the connection broke; the statement may have
+  // run then, and the connection must be dropped.
+  virtual SqlResult execute(const std::string& statement, const Strings& parameters) = 0;
+
+  // In lower case; empty if there is no such table.
+  virtual Strings columns_of(const std::string& table) = 0;
+};
+
+enum class SqlAccess : std::uint8_t { kRead, kWrite };
+
+struct SqlAddress {
+  std::string driver;  // sqlite or postgresql
+  std::string host;
+  std::string port;
+  std::string database;  // For SQLite, the file.
+  Properties options;    // user, password and the URI's parameters
+
+  // Reads JDBC's and SQLAlchemy's URIs. Throws kUsage.
+  static SqlAddress parse(std::string_view uri);
+
+  // Without credentials.
+  std::string to_string() const;
+};
+
+// A connection for reading cannot write. For reading, a missing SQLite file throws kNotFound.
+std::unique_ptr<SqlConnection> connect_sql(const SqlAddress& address, SqlAccess access);
+
+}  // namespace serac

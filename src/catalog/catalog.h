@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "catalog/table_id.h"
+#include "storage/storage.h"
+
+namespace serac {
+
+enum class ObjectKind : std::uint8_t { kTable, kView, kOther };
+
+struct Listed {
+  std::string name;
+  ObjectKind kind = ObjectKind::kTable;
+};
+
+// One version of an Iceberg table or view.
+struct CatalogEntry {
+  std::string metadata_location;
+  Json metadata;
+  Properties storage_properties;  // What the catalog lends for reaching the files.
+
+  bool is_view() const { return metadata.has("view-uuid"); }
+};
+
+// Thread-safe. Reads retry by themselves; writes never do. A const Catalog cannot write.
+class Catalog {
+ public:
+  struct Abilities {
+    bool views = false;
+    bool rename = false;
+    // Whether one commit can put a table of another UUID under a name.
+    bool replace_table = false;
+  };
+
+  virtual ~Catalog() = default;
+
+  // The same for every connection to this catalog, and free of secrets.
+  virtual std::string identity() const = 0;
+  virtual Abilities abilities() const = 0;
+  virtual const Storage& storage() const = 0;
+  virtual Storage& storage() = 0;
+
+  // The namespaces directly below `parent`.
+  virtual std::vector<Namespace> list_namespaces(const Namespace& parent) const = 0;
+  virtual std::optional<Properties> load_namespace(const Namespace& space) const = 0;
+  // Nothing for a missing namespace.
+  virtual std::vector<Listed> list(const Namespace& space) const = 0;
+  // Both throw kRefused when the name belongs to something other than Iceberg.
+  virtual std::optional<std::string> metadata_location(const TableId& id) const = 0;
+  virtual std::optional<CatalogEntry> load(const TableId& id) const = 0;
+  // Set where a table's name decides its folder.
+  virtual std::optional<std::string> fixed_location(const TableId& /*id*/) const { return std::nullopt; }
+  // Throws kRefused if commit would not keep `metadata` as it is, so that nothing is copied in vain.
+  virtual void check_commit(const TableId& /*id*/, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {}
+
+  // Its parent must exist. An existing namespace is no error.
+  virtual void create_namespace(const Namespace& space, const Properties& properties) = 0;
+  // What the catalog lends for writing the files of a table that it does not hold yet.
+  virtual Properties storage_properties_to_create(const TableId& /*id*/, const Json& /*metadata*/) { return {}; }
+  // Makes `metadata` current if `base` still is, or without a base if the name is free, and returns
+  // its location. The catalog keeps the metadata log. Throws kConflict or kCommitUnknown.
+  virtual std::string commit(const TableId& id, const CatalogEntry* base, Json metadata) = 0;
+  // Needs Abilities::replace_table. Gives `entry` a second name. Throws kConflict if that is taken.
+  virtual void register_entry(const TableId& id, const CatalogEntry& entry);
+  // Needs Abilities::rename. Throws kConflict if `to` is taken.
+  virtual void rename(const TableId& from, const TableId& to);
+};
+
+// Reads and parses a metadata file.
+CatalogEntry read_entry(const Storage& storage, const std::string& metadata_location);
+
+}  // namespace serac

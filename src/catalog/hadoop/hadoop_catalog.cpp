@@ -1,0 +1,75 @@
+#include "catalog/hadoop/hadoop_catalog.h"
+
+#include "base/error.h"
+#include "catalog/hadoop/table_folder.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+std::string folder_below(std::string folder, const Strings& names) {
+  for (const std::string& name : names) {
+    if (name.empty() || name == "." || name == ".." || name.contains('/')) {
+      fail(Fault::kRefused, "'{}' cannot be the name of a folder", name);
+    }
+    folder = join_path(folder, name);
+  }
+  return folder;
+}
+
+}  // namespace
+
+std::string default_table_location(const std::string& warehouse, const TableId& id) {
+  return folder_below(folder_below(warehouse, id.space), {id.name});
+}
+
+std::string HadoopCatalog::folder_of(const TableId& id) const { return default_table_location(warehouse_, id); }
+
+Strings HadoopCatalog::subfolders(const Namespace& space, bool tables) const {
+  Strings names;
+  for (FolderEntry& entry : storage_.list(folder_below(warehouse_, space))) {
+    if (!entry.is_folder || entry.name.starts_with(".serac-")) continue;
+    if (metadata_location({space, entry.name}).has_value() == tables) names.push_back(std::move(entry.name));
+  }
+  return names;
+}
+
+std::vector<Namespace> HadoopCatalog::list_namespaces(const Namespace& parent) const {
+  std::vector<Namespace> children;
+  for (std::string& name : subfolders(parent, false)) children.emplace_back(parent).push_back(std::move(name));
+  return children;
+}
+
+std::optional<Properties> HadoopCatalog::load_namespace(const Namespace& space) const {
+  const std::string folder = folder_below(warehouse_, space);
+  if (!storage_.list(folder).empty()) return Properties{};
+  for (const FolderEntry& entry : storage_.list(std::string(parent_folder(folder)))) {
+    if (entry.is_folder && entry.name == file_name(folder)) return Properties{};
+  }
+  return std::nullopt;
+}
+
+std::vector<Listed> HadoopCatalog::list(const Namespace& space) const {
+  std::vector<Listed> tables;
+  for (std::string& name : subfolders(space, true)) tables.push_back({std::move(name)});
+  return tables;
+}
+
+std::optional<std::string> HadoopCatalog::metadata_location(const TableId& id) const {
+  return current_metadata_file(storage_, folder_of(id));
+}
+
+std::optional<CatalogEntry> HadoopCatalog::load(const TableId& id) const {
+  return metadata_location(id).transform([&](const std::string& file) { return read_entry(storage_, file); });
+}
+
+void HadoopCatalog::create_namespace(const Namespace& space, const Properties& /*properties*/) {
+  const std::string folder = folder_below(warehouse_, space);
+  storage_.at(folder).create_folder(folder);
+}
+
+std::string HadoopCatalog::commit(const TableId& id, const CatalogEntry* base, Json metadata) {
+  return commit_to_folder(storage_, folder_of(id), base, std::move(metadata));
+}
+
+}  // namespace serac

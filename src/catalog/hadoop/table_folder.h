@@ -1,0 +1,18 @@
+#pragma once
+
+#include "catalog/catalog.h"
+
+namespace serac {
+
+// A Hadoop-style table: metadata/vN.metadata.json, of which the highest N is current.
+
+// Empty if the folder holds no such table.
+std::optional<std::string> current_metadata_file(const Storage& storage, const std::string& folder);
+
+// Creates the version after `base`, and returns its location. Throws kConflict or kCommitUnknown.
+std::string commit_to_folder(Storage& storage, const std::string& folder, const CatalogEntry* base, Json metadata);
+
+// The names of the metadata files in a folder, oldest first as far as names tell.
+Strings list_metadata_files(const Storage& storage, const std::string& folder);
+
+}  // namespace serac

@@ -1,0 +1,197 @@
+#include "catalog/jdbc/jdbc_catalog.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "base/retry.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+constexpr RetryPolicy kRetry{.retries = 4};
+
+constexpr const char* kCreateTables = R"(CREATE TABLE IF NOT EXISTS iceberg_tables (
+  catalog_name VARCHAR(255) NOT NULL, table_namespace VARCHAR(255) NOT NULL, table_name VARCHAR(255) NOT NULL,
+  metadata_location VARCHAR(1000), previous_metadata_location VARCHAR(1000), iceberg_type VARCHAR(5),
+  PRIMARY KEY (catalog_name, table_namespace, table_name)))";
+
+constexpr const char* kCreateNamespaces = R"(CREATE TABLE IF NOT EXISTS iceberg_namespace_properties (
+  catalog_name VARCHAR(255) NOT NULL, namespace VARCHAR(255) NOT NULL, property_key VARCHAR(255) NOT NULL,
+  property_value VARCHAR(1000), PRIMARY KEY (catalog_name, namespace, property_key)))";
+
+constexpr std::string_view kOneRow = "catalog_name = ? AND table_namespace = ? AND table_name = ?";
+
+}  // namespace
+
+JdbcCatalog::JdbcCatalog(std::string name, SqlAddress address, Storage storage)
+    : PointerCatalog(std::move(storage)), name_(std::move(name)), address_(std::move(address)) {}
+
+std::string JdbcCatalog::identity() const { return cat("jdbc:{}#{}", address_.to_string(), name_); }
+
+Catalog::Abilities JdbcCatalog::abilities() const {
+  return {.views = layout() != Layout::kUntyped, .rename = true, .replace_table = true};
+}
+
+void JdbcCatalog::with_reader(const std::function<void(SqlConnection&)>& use) const {
+  kRetry.run([&] {
+    const std::scoped_lock lock(mutex_);
+    std::unique_ptr<SqlConnection> connection = reader_ ? std::move(reader_) : connect_sql(address_, SqlAccess::kRead);
+    use(*connection);
+    reader_ = std::move(connection);
+  });
+}
+
+JdbcCatalog::Layout JdbcCatalog::layout() const {
+  Layout found = Layout::kNone;
+  try {
+    with_reader([&](SqlConnection& connection) {
+      if (layout_ == Layout::kNone && !connection.columns_of("iceberg_namespace_properties").empty()) {
+        const Strings columns = connection.columns_of("iceberg_tables");
+        if (!columns.empty()) layout_ = std::ranges::contains(columns, "iceberg_type") ? Layout::kTyped : Layout::kUntyped;
+      }
+      found = layout_;
+    });
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kNotFound) throw;
+  }
+  return found;
+}
+
+std::vector<Strings> JdbcCatalog::query(const std::string& statement, const Strings& parameters) const {
+  std::vector<Strings> rows;
+  if (layout() == Layout::kNone) return rows;
+  with_reader([&](SqlConnection& connection) { rows = connection.execute(statement, parameters).rows; });
+  return rows;
+}
+
+std::int64_t JdbcCatalog::update(const std::string& statement, const Strings& parameters) {
+  const std::scoped_lock lock(mutex_);
+  std::unique_ptr<SqlConnection> connection = writer_ ? std::move(writer_) : connect_sql(address_, SqlAccess::kWrite);
+  const std::int64_t changed = connection->execute(statement, parameters).changed;
+  writer_ = std::move(connection);
+  return changed;
+}
+
+void JdbcCatalog::create_tables() {
+  if (layout() != Layout::kNone) return;
+  if (address_.driver == "sqlite") {
+    storage().at(address_.database).create_folder(std::string(parent_folder(address_.database)));
+  }
+  for (const char* statement : {kCreateTables, kCreateNamespaces}) {
+    try {
+      kRetry.run([&] { update(statement, {}); });
+    } catch (const Error& error) {
+      // PostgreSQL reports a race to create a table as a duplicate key.
+      if (error.fault() != Fault::kConflict) throw;
+    }
+  }
+}
+
+Strings JdbcCatalog::all_namespaces() const {
+  Strings names;
+  for (Strings& row : query("SELECT table_namespace FROM iceberg_tables WHERE catalog_name = ? UNION "
+                            "SELECT namespace FROM iceberg_namespace_properties WHERE catalog_name = ?",
+                            {name_, name_})) {
+    names.push_back(std::move(row[0]));
+  }
+  return names;
+}
+
+std::vector<Namespace> JdbcCatalog::list_namespaces(const Namespace& parent) const {
+  std::set<Namespace> children;
+  for (const std::string& name : all_namespaces()) {
+    Namespace space = split(name, '.');
+    if (space.size() <= parent.size() || !std::equal(parent.begin(), parent.end(), space.begin())) continue;
+    space.resize(parent.size() + 1);
+    children.insert(std::move(space));
+  }
+  return {children.begin(), children.end()};
+}
+
+std::optional<Properties> JdbcCatalog::load_namespace(const Namespace& space) const {
+  const std::string name = namespace_name(space);
+  Properties properties;
+  for (const Strings& row : query("SELECT property_key, property_value FROM iceberg_namespace_properties "
+                                  "WHERE catalog_name = ? AND namespace = ?",
+                                  {name_, name})) {
+    properties[row[0]] = row[1];
+  }
+  if (properties.empty() && std::ranges::none_of(all_namespaces(), [&](const std::string& other) {
+        return other == name || other.starts_with(name + ".");
+      })) {
+    return std::nullopt;
+  }
+  properties.erase("exists");
+  return properties;
+}
+
+std::vector<Listed> JdbcCatalog::list(const Namespace& space) const {
+  std::vector<Listed> found;
+  for (const Strings& row : query(cat("SELECT table_name, {} FROM iceberg_tables WHERE catalog_name = ? AND "
+                                      "table_namespace = ?",
+                                      layout() == Layout::kTyped ? "iceberg_type" : "'TABLE'"),
+                                  {name_, namespace_name(space)})) {
+    found.push_back({row[0], row[1] == "VIEW" ? ObjectKind::kView : ObjectKind::kTable});
+  }
+  return found;
+}
+
+std::optional<std::string> JdbcCatalog::metadata_location(const TableId& id) const {
+  const std::vector<Strings> rows = query(cat("SELECT metadata_location FROM iceberg_tables WHERE {}", kOneRow),
+                                          {name_, namespace_name(id.space), id.name});
+  if (rows.empty()) return std::nullopt;
+  if (rows[0][0].empty()) fail(Fault::kDamaged, "the catalog's row for {} has no metadata location", id.to_string());
+  return rows[0][0];
+}
+
+void JdbcCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {
+  if (std::ranges::any_of(id.space, [](const std::string& level) { return level.contains('.'); })) {
+    fail(Fault::kRefused, "a JDBC catalog cannot hold a namespace with a dot inside one of its levels");
+  }
+}
+
+void JdbcCatalog::create_namespace(const Namespace& space, const Properties& properties) {
+  create_tables();
+  Strings rows;
+  Strings parameters;
+  for (const auto& [key, value] : overlay(properties, {{"exists", "true"}})) {
+    rows.emplace_back("(?, ?, ?, ?)");
+    parameters.append_range(Strings{name_, namespace_name(space), key, value});
+  }
+  try {
+    update("INSERT INTO iceberg_namespace_properties (catalog_name, namespace, property_key, property_value) VALUES " +
+               join(rows, ", "),
+           parameters);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kConflict) throw;
+  }
+}
+
+void JdbcCatalog::swap_pointer(const TableId& id, const std::string& expected, const CatalogEntry& next) {
+  const std::string space = namespace_name(id.space);
+  if (expected.empty()) {
+    create_tables();
+    const bool typed = layout() == Layout::kTyped;
+    if (next.is_view() && !typed) fail(Fault::kRefused, "this JDBC catalog has no iceberg_type column for views");
+    update(cat("INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name, metadata_location{}) "
+               "VALUES (?, ?, ?, ?{})",
+               typed ? ", iceberg_type" : "", !typed ? "" : next.is_view() ? ", 'VIEW'" : ", 'TABLE'"),
+           {name_, space, id.name, next.metadata_location});
+  } else if (update(cat("UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = ? "
+                        "WHERE {} AND metadata_location = ?",
+                        kOneRow),
+                    {next.metadata_location, expected, name_, space, id.name, expected}) != 1) {
+    fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
+  }
+}
+
+void JdbcCatalog::rename(const TableId& from, const TableId& to) {
+  if (update(cat("UPDATE iceberg_tables SET table_namespace = ?, table_name = ? WHERE {}", kOneRow),
+             {namespace_name(to.space), to.name, name_, namespace_name(from.space), from.name}) != 1) {
+    fail(Fault::kNotFound, "there is no table {} to rename", from.to_string());
+  }
+}
+
+}  // namespace serac

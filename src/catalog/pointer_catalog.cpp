@@ -1,0 +1,76 @@
+#include "catalog/pointer_catalog.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/stop.h"
+#include "iceberg/metadata.h"
+#include "iceberg/metadata_edits.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+bool descends_from(const CatalogEntry& entry, const std::string& location) {
+  return entry.metadata_location == location ||
+         std::ranges::any_of(entry.metadata["metadata-log"].items(),
+                             [&](const Json& logged) { return logged["metadata-file"].text() == location; });
+}
+
+}  // namespace
+
+std::string write_metadata_file(Storage& storage, const Json& metadata, std::string_view previous_location) {
+  const std::string_view previous = file_name(previous_location);
+  const std::int64_t version = parse_integer(previous.substr(0, previous.find('-'))).value_or(-1) + 1;
+  const Json& folder = metadata["properties"]["write.metadata.path"];
+  const std::string location =
+      join_path(folder.is_string() ? folder.string() : join_path(metadata.string("location"), "metadata"),
+                cat("{:05}-{}{}", version, random_uuid(), metadata_file_suffix(metadata)));
+  // The name is random, so only a repeat of this very write can have taken it.
+  storage.create(location, encode_metadata_file(metadata, location));
+  return location;
+}
+
+std::optional<CatalogEntry> PointerCatalog::load(const TableId& id) const {
+  std::optional<std::string> location = metadata_location(id);
+  while (location) {
+    try {
+      return read_entry(storage_, *location);
+    } catch (const Error& error) {
+      // A writer may delete the old file right after its commit.
+      if (error.fault() != Fault::kNotFound) throw;
+      if (std::exchange(location, metadata_location(id)) == location) throw;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string PointerCatalog::commit(const TableId& id, const CatalogEntry* base, Json metadata) {
+  const std::string expected = base != nullptr ? base->metadata_location : "";
+  if (!metadata.has("view-uuid")) continue_metadata_log(metadata, base != nullptr ? base->metadata : Json(), expected);
+  const std::string location = write_metadata_file(storage_, metadata, expected);
+  swap_and_settle(id, expected, {location, std::move(metadata)});
+  return location;
+}
+
+void PointerCatalog::register_entry(const TableId& id, const CatalogEntry& entry) { swap_and_settle(id, "", entry); }
+
+void PointerCatalog::swap_and_settle(const TableId& id, const std::string& expected, const CatalogEntry& next) {
+  throw_if_stopped();
+  const StopScope shielded;
+  try {
+    swap_pointer(id, expected, next);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kTransient && error.fault() != Fault::kConflict) throw;
+    try {
+      if (const auto now = load(id); now && descends_from(*now, next.metadata_location)) return;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the outcome stays unknown.
+    }
+    if (error.fault() == Fault::kConflict) throw;
+    fail(Fault::kCommitUnknown, "cannot tell whether the commit to {} happened: {}", id.to_string(), error.what());
+  }
+}
+
+}  // namespace serac

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "catalog/catalog.h"
+
+namespace serac {
+
+// A catalog that holds, for each name, the location of a metadata file that the client writes.
+class PointerCatalog : public Catalog {
+ public:
+  explicit PointerCatalog(Storage storage) : storage_(std::move(storage)) {}
+
+  const Storage& storage() const override { return storage_; }
+  Storage& storage() override { return storage_; }
+
+  std::optional<CatalogEntry> load(const TableId& id) const override;
+  std::string commit(const TableId& id, const CatalogEntry* base, Json metadata) override;
+  void register_entry(const TableId& id, const CatalogEntry& entry) override;
+
+ protected:
+  // Points `id` at `next` if it points at `expected`, or for an empty `expected` if the name is
+  // free. Tries once. Throws kConflict, or kTransient when it may or may not have happened.
+  virtual void swap_pointer(const TableId& id, const std::string& expected, const CatalogEntry& next) = 0;
+
+ private:
+  void swap_and_settle(const TableId& id, const std::string& expected, const CatalogEntry& next);
+
+  Storage storage_;
+};
+
+// Writes `metadata` under a new name that follows `previous_location`'s version, and returns it.
+std::string write_metadata_file(Storage& storage, const Json& metadata, std::string_view previous_location);
+
+}  // namespace serac

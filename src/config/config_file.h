@@ -1,0 +1,14 @@
+#pragma once
+
+#include "config/config.h"
+
+namespace serac {
+
+// Relative paths in the text start from the folder of `file`. Throws kUsage, with file and line.
+Config parse_config(std::string text, const std::string& file);
+
+// Reads `file`, or without one the first of $SERAC_CONFIG, ./serac.yaml and
+// ~/.config/serac/config.yaml. With none of them the config is empty.
+Config load_config(const std::string& file);
+
+}  // namespace serac

@@ -1,0 +1,101 @@
+#include "config/yaml.h"
+
+#include <algorithm>
+
+#include "storage/path.h"
+#include "storage/storage.h"
+
+namespace serac {
+
+void Yaml::complain(std::string_view message) const { fail(Fault::kUsage, "{}:{}: {}", file_, line_, message); }
+
+const std::vector<Yaml>& Yaml::members() const {
+  if (is_set() && !is_map()) complain(cat("{} must hold keys and values", key_));
+  return children_;
+}
+
+const Yaml& Yaml::operator[](std::string_view key) const {
+  static const Yaml unset;
+  const auto found = std::ranges::find(members(), key, &Yaml::key_);
+  return found == children_.end() ? unset : *found;
+}
+
+const Yaml& Yaml::required(std::string_view key) const {
+  const Yaml& value = (*this)[key];
+  if (!value.is_set()) complain(cat("'{}' needs a value for '{}'", key_, key));
+  return value;
+}
+
+std::vector<Yaml> Yaml::items() const {
+  if (kind_ == Kind::kList || !is_set()) return children_;
+  return {*this};
+}
+
+void Yaml::allow_only(const Strings& keys) const {
+  for (const Yaml& member : members()) {
+    if (!std::ranges::contains(keys, member.key_)) {
+      member.complain(cat("unknown key '{}'{}", member.key_, suggestion(member.key_, keys)));
+    }
+  }
+}
+
+std::string Yaml::fill_in(std::string_view reference) const {
+  if (reference.starts_with("env:")) {
+    const std::string name(reference.substr(4));
+    if (auto value = environment_variable(name)) return *value;
+    complain(cat("the environment variable {} is not set", name));
+  }
+  try {
+    return std::string(trim(Storage().read(absolute_path(reference.substr(5), parent_folder(file_)))));
+  } catch (const Error& error) {
+    complain(error.what());
+  }
+}
+
+std::string Yaml::text() const {
+  if (is_set() && kind_ != Kind::kScalar) complain(cat("'{}' must be a single value", key_));
+  std::string filled;
+  std::string_view rest = scalar_;
+  for (std::size_t start = 0; (start = std::min(rest.find("${env:"), rest.find("${file:"))) != std::string_view::npos;) {
+    const std::size_t end = rest.find('}', start);
+    if (end == std::string_view::npos) complain("a ${ has no closing }; inside { } or [ ], put the value in quotes");
+    filled.append(rest.substr(0, start)).append(fill_in(rest.substr(start + 2, end - start - 2)));
+    rest.remove_prefix(end + 1);
+  }
+  return filled.append(rest);
+}
+
+std::int64_t Yaml::positive_integer() const {
+  const std::int64_t number = parse_integer(text()).value_or(0);
+  if (number <= 0) complain(cat("'{}' must be a whole number above 0", key_));
+  return number;
+}
+
+bool Yaml::boolean() const {
+  const std::string word = to_lower(text());
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (is_set() && word != "false" && word != "no" && word != "off") complain(cat("'{}' must be true or false", key_));
+  return false;
+}
+
+std::size_t Yaml::choice(const Strings& choices) const {
+  if (!is_set()) return 0;
+  const std::string word = text();
+  const auto found = std::ranges::find(choices, to_lower(word));
+  if (found == choices.end()) complain(cat("'{}' cannot be '{}'{}", key_, word, suggestion(word, choices)));
+  return static_cast<std::size_t>(found - choices.begin());
+}
+
+Properties Yaml::properties() const {
+  Properties properties;
+  for (const Yaml& member : members()) {
+    if (member.is_map()) {
+      for (const auto& [key, value] : member.properties()) properties[cat("{}.{}", member.key_, key)] = value;
+    } else {
+      properties[member.key_] = member.text();
+    }
+  }
+  return properties;
+}
+
+}  // namespace serac

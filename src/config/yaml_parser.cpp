@@ -1,0 +1,95 @@
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "config/yaml.h"
+#include "storage/storage.h"
+
+namespace serac {
+
+class YamlBuilder {
+ public:
+  explicit YamlBuilder(const std::string& file) : file_(file) {}
+
+  Yaml build(const YAML::Node& node, std::string key, int line, int depth) {
+    Yaml value;
+    value.file_ = file_;
+    value.line_ = line;
+    value.key_ = std::move(key);
+    // Aliases can nest without end, or multiply.
+    if (depth > kDeepest || ++count_ > kMostValues) value.complain("the file is too large or nested too deeply");
+    if (node.IsScalar()) {
+      value.kind_ = Yaml::Kind::kScalar;
+      value.scalar_ = node.Scalar();
+    } else if (node.IsSequence()) {
+      value.kind_ = Yaml::Kind::kList;
+      for (const YAML::Node& item : node) value.children_.push_back(build(item, value.key_, item.Mark().line + 1, depth + 1));
+    } else if (node.IsMap()) {
+      value.kind_ = Yaml::Kind::kMap;
+      add_members(node, value, depth);
+    }
+    return value;
+  }
+
+ private:
+  static constexpr int kDeepest = 32;
+  static constexpr int kMostValues = 1'000'000;
+
+  void add_members(const YAML::Node& node, Yaml& map, int depth) {
+    const auto has = [&](const Yaml& member) { return std::ranges::contains(map.children_, member.key_, &Yaml::key_); };
+    std::vector<Yaml> merged;
+    for (const auto& pair : node) {
+      Yaml member = build(pair.second, pair.first.Scalar(), pair.first.Mark().line + 1, depth + 1);
+      if (member.key_ == "<<") {
+        for (const Yaml& base : member.is_map() ? std::vector{member} : member.items()) merged.append_range(base.members());
+        continue;
+      }
+      if (has(member)) member.complain(cat("'{}' is given twice", member.key_));
+      map.children_.push_back(std::move(member));
+    }
+    for (Yaml& member : merged) {
+      if (!has(member)) map.children_.push_back(std::move(member));
+    }
+  }
+
+  const std::string& file_;
+  int count_ = 0;
+};
+
+Yaml Yaml::parse(std::string text, const std::string& file) {
+  const bool utf16 = text.size() > 1 && (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
+                                         text[0] == '\0' || text[1] == '\0');
+  if (!utf16) {
+    // yaml-cpp reads neither a lone CR as a line's end, nor a CR inside a quoted value.
+    for (std::size_t at = 0; (at = text.find('\r', at)) != std::string::npos; ++at) {
+      text.replace(at, text.compare(at, 2, "\r\n") == 0 ? 2 : 1, "\n");
+    }
+  }
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+    if (documents.size() > 1) {
+      fail(Fault::kUsage, "{}:{}: a second YAML document starts here; the file must hold one", file,
+           documents[1].Mark().line + 1);
+    }
+    return YamlBuilder(file).build(documents.empty() ? YAML::Node() : documents[0], "the file", 1, 0);
+  } catch (const YAML::Exception& error) {
+    const Strings lines = split(text, '\n');
+    const auto line = static_cast<std::size_t>(error.mark.line);
+    const bool tabbed = line < lines.size() && lines[line].contains('\t');
+    fail(Fault::kUsage, "{}:{}: this is not valid YAML: {}{}", file, line + 1, error.msg,
+         tabbed ? " (indent with spaces, not tabs)" : "");
+  }
+}
+
+Yaml Yaml::read(const std::string& file) {
+  std::string text;
+  try {
+    text = Storage().read(file);
+  } catch (const Error& error) {
+    fail(Fault::kUsage, "cannot read the config file: {}", error.what());
+  }
+  return parse(std::move(text), file);
+}
+
+}  // namespace serac

@@ -1,0 +1,137 @@
+#include "iceberg/columnar/arrow_files.h"
+
+#include <arrow/adapters/orc/adapter.h>
+#include <arrow/io/memory.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/writer.h>
+#include <parquet/file_reader.h>
+#include <parquet/metadata.h>
+#include <parquet/schema.h>
+
+namespace serac {
+namespace {
+
+namespace orc = arrow::adapters::orc;
+
+constexpr std::int64_t kBatchRows = 16'384;
+
+using Produce = std::function<void(const ColumnarReader::Sink&)>;
+
+std::string write_parquet_batches(const arrow::Schema& schema, arrow::Compression::type codec,
+                                  const std::shared_ptr<const arrow::KeyValueMetadata>& metadata,
+                                  const Produce& produce) {
+  const auto stream = value_of(arrow::io::BufferOutputStream::Create());
+  const auto properties = parquet::WriterProperties::Builder().compression(codec)->enable_store_decimal_as_integer()->build();
+  const auto writer = value_of(parquet::arrow::FileWriter::Open(schema, arrow::default_memory_pool(), stream, properties));
+  produce([&](const arrow::RecordBatch& batch) { check(writer->WriteRecordBatch(batch)); });
+  if (metadata) check(writer->AddKeyValueMetadata(metadata));
+  check(writer->Close());
+  return value_of(stream->Finish())->ToString();
+}
+
+}  // namespace
+
+void check(const arrow::Status& status) {
+  if (!status.ok()) fail(Fault::kDamaged, "{}", status.message());
+}
+
+std::optional<int> field_id_of(const arrow::Field& column) {
+  if (!column.metadata()) return std::nullopt;
+  for (const char* key : {"PARQUET:field_id", "iceberg.id"}) {
+    if (const auto id = parse_integer(column.metadata()->Get(key).ValueOr("")); id && *id >= 0) {
+      return static_cast<int>(*id);
+    }
+  }
+  return std::nullopt;
+}
+
+struct ColumnarReader::State {
+  std::unique_ptr<parquet::arrow::FileReader> parquet;
+  std::unique_ptr<orc::ORCFileReader> orc;
+  std::shared_ptr<arrow::Schema> schema;
+  std::shared_ptr<arrow::RecordBatchReader> batches;
+};
+
+ColumnarReader::ColumnarReader(const std::shared_ptr<arrow::io::RandomAccessFile>& file, FileFormat format)
+    : state_(std::make_unique<State>()) {
+  if (format == FileFormat::kOrc) {
+    state_->orc = value_of(orc::ORCFileReader::Open(file, arrow::default_memory_pool()));
+    state_->schema = value_of(state_->orc->ReadSchema());
+    state_->batches = value_of(state_->orc->GetRecordBatchReader(kBatchRows, {}));
+    return;
+  }
+  parquet::ArrowReaderProperties properties(/*use_threads=*/false);
+  properties.set_batch_size(kBatchRows);
+  properties.set_pre_buffer(false);
+  properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+  properties.set_arrow_extensions_enabled(true);
+  parquet::arrow::FileReaderBuilder builder;
+  check(builder.Open(file));
+  check(builder.properties(properties)->Build(&state_->parquet));
+  check(state_->parquet->GetSchema(&state_->schema));
+  state_->batches = value_of(state_->parquet->GetRecordBatchReader());
+}
+
+ColumnarReader::ColumnarReader(std::string_view bytes, FileFormat format)
+    : ColumnarReader(std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes)), format) {}
+
+ColumnarReader::~ColumnarReader() = default;
+
+std::shared_ptr<arrow::Schema> ColumnarReader::schema() const { return state_->schema; }
+
+std::shared_ptr<arrow::RecordBatch> ColumnarReader::next() {
+  try {
+    return value_of(state_->batches->Next());
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception& error) {
+    fail(Fault::kDamaged, "{}", error.what());
+  }
+}
+
+DeleteFileFacts ColumnarReader::layout() const {
+  DeleteFileFacts facts;
+  if (state_->orc) {
+    for (std::int64_t stripe = 0; stripe < state_->orc->NumberOfStripes(); ++stripe) {
+      facts.split_offsets.push_back(state_->orc->GetStripeInformation(stripe).offset);
+    }
+    return facts;
+  }
+  const auto footer = state_->parquet->parquet_reader()->metadata();
+  for (int index = 0; index < footer->num_row_groups(); ++index) {
+    const auto group = footer->RowGroup(index);
+    facts.split_offsets.push_back(group->file_offset());
+    for (int column = 0; column < group->num_columns(); ++column) {
+      facts.column_sizes[footer->schema()->Column(column)->schema_node()->field_id()] +=
+          group->ColumnChunk(column)->total_compressed_size();
+    }
+  }
+  return facts;
+}
+
+std::string ColumnarReader::write_alike(const Produce& produce) const {
+  if (state_->orc) {
+    orc::WriteOptions options;
+    options.compression = state_->orc->GetCompression().ValueOr(arrow::Compression::GZIP);
+    const auto stream = value_of(arrow::io::BufferOutputStream::Create());
+    const auto writer = value_of(orc::ORCFileWriter::Open(stream.get(), options));
+    // ORC's writer learns the schema from the first batch.
+    check(writer->Write(*value_of(arrow::RecordBatch::MakeEmpty(state_->schema))));
+    produce([&](const arrow::RecordBatch& batch) { check(writer->Write(batch)); });
+    check(writer->Close());
+    return value_of(stream->Finish())->ToString();
+  }
+  const auto footer = state_->parquet->parquet_reader()->metadata();
+  arrow::Compression::type codec = arrow::Compression::ZSTD;
+  if (footer->num_row_groups() > 0) codec = footer->RowGroup(0)->ColumnChunk(0)->compression();
+  return write_parquet_batches(*state_->schema, codec, footer->key_value_metadata(), produce);
+}
+
+std::string write_parquet(const arrow::RecordBatch& batch) {
+  return write_parquet_batches(*batch.schema(), arrow::Compression::ZSTD, nullptr,
+                               [&](const ColumnarReader::Sink& write) { write(batch); });
+}
+
+}  // namespace serac

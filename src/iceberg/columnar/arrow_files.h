@@ -1,0 +1,54 @@
+#pragma once
+
+// For this folder alone: it brings Arrow's headers.
+
+#include <arrow/io/type_fwd.h>
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+#include <functional>
+#include <memory>
+
+#include "base/error.h"
+#include "iceberg/position_deletes.h"
+
+namespace serac {
+
+// Throws kDamaged for a failure.
+void check(const arrow::Status& status);
+
+template <typename T>
+T value_of(arrow::Result<T> result) {
+  check(result.status());
+  return std::move(result).ValueUnsafe();
+}
+
+// The id that Iceberg stores with a column in either format.
+std::optional<int> field_id_of(const arrow::Field& column);
+
+// Reads a Parquet or ORC file in batches.
+class ColumnarReader {
+ public:
+  ColumnarReader(const std::shared_ptr<arrow::io::RandomAccessFile>& file, FileFormat format);
+  // `bytes` must outlive the reader.
+  ColumnarReader(std::string_view bytes, FileFormat format);
+  ~ColumnarReader();
+
+  std::shared_ptr<arrow::Schema> schema() const;
+  // Null at the end.
+  std::shared_ptr<arrow::RecordBatch> next();
+  // Offsets of the row groups or stripes, and for Parquet the size of each column.
+  DeleteFileFacts layout() const;
+
+  // Writes the batches that `produce` yields, with this file's schema, codec and metadata.
+  using Sink = std::function<void(const arrow::RecordBatch&)>;
+  std::string write_alike(const std::function<void(const Sink&)>& produce) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+std::string write_parquet(const arrow::RecordBatch& batch);
+
+}  // namespace serac

@@ -1,0 +1,129 @@
+#include "iceberg/metadata.h"
+
+#include "base/compression.h"
+#include "base/error.h"
+
+namespace serac {
+namespace {
+
+constexpr int kNewestFormat = 3;
+
+[[noreturn]] void refuse_encryption() {
+  fail(Fault::kRefused, "the table is encrypted, and serac cannot replicate encrypted tables");
+}
+
+int supported_version(const Json& json) {
+  if (json.has("view-uuid")) fail(Fault::kRefused, "this is a view, not a table");
+  const std::int64_t version = json.integer("format-version");
+  if (version < 1 || version > kNewestFormat) {
+    fail(Fault::kRefused, "the table has format version {}, and serac supports versions 1 to {}", version,
+         kNewestFormat);
+  }
+  if (!json["encryption-keys"].items().empty() || json["properties"].has("encryption.key-id")) refuse_encryption();
+  return static_cast<int>(version);
+}
+
+Snapshot parse_snapshot(const Json& json) {
+  if (json.has("key-id")) refuse_encryption();
+  Snapshot snapshot{.id = json.integer("snapshot-id"),
+                    .parent_id = json.optional_integer("parent-snapshot-id"),
+                    .sequence_number = json.optional_integer("sequence-number").value_or(0),
+                    .timestamp_ms = json.integer("timestamp-ms")};
+  if (json.has("manifest-list") || !json.has("manifests")) {
+    snapshot.manifest_list = json.string("manifest-list");
+  } else {
+    snapshot.manifests = json["manifests"].strings();
+  }
+  return snapshot;
+}
+
+bool is_gzip_name(std::string_view name) {
+  return name.ends_with(".gz.metadata.json") || name.ends_with(".metadata.json.gz");
+}
+
+}  // namespace
+
+TableMetadata::TableMetadata(const Json& json)
+    : format_version(supported_version(json)),
+      uuid(uuid_of(json)),
+      location(json.string("location")),
+      last_sequence_number(json.optional_integer("last-sequence-number").value_or(0)),
+      last_updated_ms(json.integer("last-updated-ms")),
+      properties(json["properties"].properties()),
+      current_snapshot_id(json.optional_integer("current-snapshot-id")) {
+  for (const Json& item : json["snapshots"].items()) {
+    snapshots.push_back(parse_snapshot(item));
+    if (!snapshot_index_.emplace(snapshots.back().id, snapshots.size() - 1).second) {
+      fail(Fault::kDamaged, "snapshot {} is listed twice", snapshots.back().id);
+    }
+  }
+  if (current_snapshot_id == -1) current_snapshot_id.reset();
+  if (current_snapshot_id) refs["main"] = *current_snapshot_id;
+  for (const auto& [name, ref] : json["refs"].members()) {
+    if (ref.integer("snapshot-id") != -1) refs[name] = ref.integer("snapshot-id");
+  }
+  for (const auto& [name, id] : refs) {
+    if (find_snapshot(id) == nullptr) fail(Fault::kDamaged, "ref {} names snapshot {}, which is not listed", name, id);
+  }
+  if (current_snapshot_id && refs["main"] != *current_snapshot_id) {
+    fail(Fault::kDamaged, "ref main is not at the current snapshot, {}", *current_snapshot_id);
+  }
+  for (const std::string_view list : kStatisticsLists) {
+    for (const Json& file : json[list].items()) {
+      if (file.has("key-metadata")) refuse_encryption();
+      if (find_snapshot(file.integer("snapshot-id")) == nullptr) continue;
+      statistics.push_back({file.integer("snapshot-id"), file.string("statistics-path"),
+                            static_cast<std::uint64_t>(file.integer("file-size-in-bytes"))});
+    }
+  }
+}
+
+const Snapshot* TableMetadata::find_snapshot(std::int64_t id) const {
+  const auto found = snapshot_index_.find(id);
+  return found == snapshot_index_.end() ? nullptr : &snapshots[found->second];
+}
+
+Json parse_metadata_file(std::string_view bytes) {
+  Json json = bytes.starts_with("\x1f\x8b") ? Json::parse(decompress(Codec::kGzip, bytes)) : Json::parse(bytes);
+  if (!json.has("format-version")) fail(Fault::kDamaged, "this is not Iceberg metadata: it has no format-version");
+  return json;
+}
+
+std::string encode_metadata_file(const Json& metadata, std::string_view name) {
+  return is_gzip_name(name) ? compress(Codec::kGzip, metadata.dump()) : metadata.dump();
+}
+
+std::string metadata_file_suffix(const Json& metadata) {
+  const bool gzip = to_lower(metadata["properties"]["write.metadata.compression-codec"].text()) == "gzip";
+  return gzip ? ".gz.metadata.json" : ".metadata.json";
+}
+
+bool is_metadata_file_name(std::string_view name) {
+  return name.ends_with(".metadata.json") || name.ends_with(".metadata.json.gz");
+}
+
+std::string uuid_of(const Json& metadata) {
+  return to_lower(metadata[metadata.has("view-uuid") ? "view-uuid" : "table-uuid"].text());
+}
+
+const Json& current_schema(const Json& metadata) {
+  for (const Json& schema : metadata["schemas"].items()) {
+    if (schema["schema-id"] == metadata["current-schema-id"]) return schema;
+  }
+  if (!metadata.has("schema")) fail(Fault::kDamaged, "the metadata lacks its current schema");
+  return metadata["schema"];
+}
+
+std::vector<Json> schemas_of(const Json& metadata) {
+  if (metadata.has("schemas")) return metadata["schemas"].items();
+  Json schema = current_schema(metadata);
+  if (!schema.has("schema-id")) schema.set("schema-id", 0);
+  return {schema};
+}
+
+std::vector<Json> partition_specs_of(const Json& metadata) {
+  if (metadata.has("partition-specs")) return metadata["partition-specs"].items();
+  return {Json::object({{"spec-id", 0}, {"fields", Json::array(metadata["partition-spec"].items())}})};
+}
+
+}  // namespace serac

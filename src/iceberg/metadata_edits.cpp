@@ -1,0 +1,75 @@
+#include "iceberg/metadata_edits.h"
+
+#include <algorithm>
+#include <set>
+
+#include "iceberg/metadata.h"
+
+namespace serac {
+namespace {
+
+template <typename Predicate>
+void erase_items(Json& metadata, std::string_view list, const Predicate& unwanted) {
+  if (metadata.has(list)) std::erase_if(metadata.edit(list).items(), unwanted);
+}
+
+}  // namespace
+
+void keep_only_current_snapshot(Json& metadata) {
+  const Json current = metadata["current-snapshot-id"];
+  const auto is_other = [&](const Json& item) { return item["snapshot-id"] != current; };
+  erase_items(metadata, "snapshots", is_other);
+
+  // An entry from before a gap would claim that its snapshot was current throughout the gap.
+  if (metadata.has("snapshot-log")) {
+    std::vector<Json>& log = metadata.edit("snapshot-log").items();
+    log.erase(log.begin(), std::find_if(log.rbegin(), log.rend(), is_other).base());
+  }
+  if (metadata.has("refs")) {
+    Json refs = Json::object();
+    for (const auto& [name, ref] : metadata["refs"].members()) {
+      if (!is_other(ref)) refs.set(name, ref);
+    }
+    metadata.set("refs", std::move(refs));
+  }
+  drop_stale_statistics(metadata);
+}
+
+void drop_stale_statistics(Json& metadata) {
+  std::set<std::int64_t> ids;
+  for (const Json& snapshot : metadata["snapshots"].items()) ids.insert(snapshot.integer("snapshot-id"));
+  for (const std::string_view list : kStatisticsLists) {
+    erase_items(metadata, list, [&](const Json& file) { return !ids.contains(file.integer("snapshot-id")); });
+  }
+}
+
+void continue_metadata_log(Json& metadata, const Json& previous, const std::string& previous_location) {
+  std::vector<Json> log;
+  if (previous.has("last-updated-ms") && uuid_of(previous) == uuid_of(metadata)) {
+    log = previous["metadata-log"].items();
+    log.push_back(Json::object({{"timestamp-ms", previous["last-updated-ms"]}, {"metadata-file", previous_location}}));
+  }
+  // Readers reject a log that runs ahead of the table.
+  const std::int64_t now = metadata.integer("last-updated-ms");
+  std::erase_if(log, [&](const Json& entry) { return entry.integer("timestamp-ms") > now; });
+
+  const std::int64_t most = std::max<std::int64_t>(
+      parse_integer(metadata["properties"]["write.metadata.previous-versions-max"].text()).value_or(100), 1);
+  if (std::ssize(log) > most) log.erase(log.begin(), log.end() - most);
+  metadata.set("metadata-log", Json::array(std::move(log)));
+}
+
+void add_current_snapshot(Json& metadata, Json snapshot) {
+  set_current_snapshot(metadata, snapshot.integer("snapshot-id"), snapshot.integer("timestamp-ms"));
+  metadata.set("last-sequence-number", snapshot["sequence-number"]);
+  metadata.edit("snapshots").push_back(std::move(snapshot));
+}
+
+void set_current_snapshot(Json& metadata, std::int64_t snapshot_id, std::int64_t time_ms) {
+  metadata.set("current-snapshot-id", snapshot_id);
+  metadata.set("last-updated-ms", time_ms);
+  metadata.edit("refs").set("main", Json::object({{"snapshot-id", snapshot_id}, {"type", "branch"}}));
+  metadata.edit("snapshot-log").push_back(Json::object({{"timestamp-ms", time_ms}, {"snapshot-id", snapshot_id}}));
+}
+
+}  // namespace serac

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/json.h"
+
+namespace serac {
+
+// Drops every snapshot but the head of main, with its refs, log entries and statistics. Counters,
+// schemas and specs stay: the remaining manifests depend on them.
+void keep_only_current_snapshot(Json& metadata);
+
+// Drops statistics whose snapshot the table no longer has; their files may be gone.
+void drop_stale_statistics(Json& metadata);
+
+// Makes the metadata log that of `previous`, plus the file at `previous_location`.
+void continue_metadata_log(Json& metadata, const Json& previous, const std::string& previous_location);
+
+// Appends a snapshot and moves main to it.
+void add_current_snapshot(Json& metadata, Json snapshot);
+void set_current_snapshot(Json& metadata, std::int64_t snapshot_id, std::int64_t time_ms);
+
+}  // namespace serac

@@ -1,0 +1,190 @@
+#include "storage/local/staged_batch.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <filesystem>
+#include <mutex>
+#include <set>
+
+#include "base/bytes.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "storage/local/file.h"
+#include "storage/local/local_store.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+constexpr double kPublishEverySeconds = 1;
+// syncfs also waits for everyone else's writes, so a few files are synced one by one.
+constexpr std::size_t kMostSyncedSingly = 12;
+constexpr std::uint64_t kPartSize = 4 * kMiB;
+
+struct StagedFile {
+  std::string temporary;
+  std::string path;
+  bool replace;
+};
+
+bool same_content(const std::string& first_path, const std::string& second_path) {
+  const File first = File::open_to_read(first_path);
+  const File second = File::open_to_read(second_path);
+  for (ByteRange range{0, kPartSize};; range.offset += kPartSize) {
+    const std::string bytes = first.read(range);
+    if (bytes != second.read(range)) return false;
+    if (bytes.empty()) return true;
+  }
+}
+
+// A folder that is locked while its run lives.
+class StagingFolder {
+ public:
+  explicit StagingFolder(const std::string& root)
+      : parent_(join_path(root, ".serac-staging")), path_(join_path(parent_, random_uuid())), lock_(claim()) {}
+
+  ~StagingFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+    rmdir(parent_.c_str());
+  }
+
+  const std::string& path() const { return path_; }
+  void sync_file_system() const { lock_.sync_file_system(); }
+
+ private:
+  File claim() const {
+    // Creating a folder and locking it are two steps; no other run may clear it between them.
+    static std::mutex starting;
+    const std::scoped_lock lock(starting);
+    for (const FolderEntry& entry : LocalStore().list(parent_)) {
+      const std::string other = join_path(parent_, entry.name);
+      std::error_code ignored;
+      if (const auto folder = File::open_if_present(other); folder && folder->try_lock()) {
+        std::filesystem::remove_all(other, ignored);
+      }
+    }
+    create_folders(path_);
+    File folder = File::open_to_read(path_);
+    folder.try_lock();
+    return folder;
+  }
+
+  std::string parent_;
+  std::string path_;
+  File lock_;
+};
+
+class StagedBatch : public WriteBatch {
+ public:
+  explicit StagedBatch(const std::string& root) : top_(create_folders(root)), staging_(root) {}
+
+  bool put(const std::string& path, std::string_view bytes, const WriteOptions& options) override {
+    return stage(path, options, [&](const File& file) { file.write(bytes); });
+  }
+
+  bool copy(const std::string& path, const CopySource& source, const WriteOptions& options) override {
+    return stage(path, options, [&](const File& file) {
+      const bool local = dynamic_cast<const LocalStore*>(&source.store) != nullptr;
+      const std::optional<File> original =
+          local ? std::optional(File::open_to_read(canonical_path(source.path))) : std::nullopt;
+      source.for_each_part({.size = local ? kPartSize : 4 * kPartSize, .in_memory = !local, .in_order = true},
+                           [&](std::size_t, ByteRange range) {
+                             if (!original || !file.copy_from(*original, range)) file.write(source.read(range));
+                             if (source.info.size > kMiB) file.start_writeback(range);
+                           });
+      if (original && original->info().version != source.info.version) {
+        fail(Fault::kDamaged, "{} changed while it was being copied", source.path);
+      }
+    });
+  }
+
+  void flush() override {
+    const std::scoped_lock lock(publishing_);
+    publish();
+    if (folders_.empty()) return;
+    if (folders_.size() > kMostSyncedSingly || synced_whole_) {
+      staging_.sync_file_system();
+    } else {
+      for (const std::string& folder : folders_) File::open_to_read(folder).sync();
+    }
+    folders_.clear();
+  }
+
+ private:
+  bool stage(const std::string& path, const WriteOptions& options, const std::function<void(const File&)>& fill) {
+    StagedFile staged{join_path(staging_.path(), std::to_string(next_number_++)), canonical_path(path),
+                      options.replace};
+    if (!options.replace && access(staged.path.c_str(), F_OK) == 0) return false;
+    {
+      const File file = File::create(staged.temporary, staged.path);
+      fill(file);
+      file.stamp(options.origin);
+    }
+    {
+      const std::scoped_lock lock(mutex_);
+      staged_.push_back(std::move(staged));
+    }
+    if (const std::unique_lock lock(publishing_, std::try_to_lock);
+        lock && steady_seconds() - published_at_ > kPublishEverySeconds) {
+      publish();
+    }
+    return true;
+  }
+
+  void publish() {
+    std::vector<StagedFile> files;
+    {
+      const std::scoped_lock lock(mutex_);
+      files.swap(staged_);
+    }
+    if (files.size() > kMostSyncedSingly) {
+      staging_.sync_file_system();
+      synced_whole_ = true;
+    } else {
+      for (const StagedFile& file : files) File::open_to_read(file.temporary).sync();
+    }
+    for (const StagedFile& file : files) give_name(file);
+    published_at_ = steady_seconds();
+  }
+
+  void give_name(const StagedFile& file) {
+    if (const std::string folder(parent_folder(file.path)); !folders_.contains(folder)) {
+      create_folders(folder);
+      for (std::string_view above = folder; above.size() > top_.size(); above = parent_folder(above)) {
+        folders_.emplace(above);
+      }
+      folders_.insert(top_);
+    }
+    if (file.replace) remove_checksum_file(file.path);
+    if (!rename_file(file.temporary, file.path, file.replace) && !same_content(file.temporary, file.path)) {
+      fail(Fault::kConflict, "another writer has just created {}, with other content", file.path);
+    }
+  }
+
+  const std::string top_;
+  const StagingFolder staging_;
+  std::atomic<std::uint64_t> next_number_ = 0;
+
+  std::mutex mutex_;
+  std::vector<StagedFile> staged_;
+
+  std::mutex publishing_;  // Guards the rest.
+  double published_at_ = steady_seconds();
+  std::set<std::string> folders_;  // With entries that are not yet durable.
+  bool synced_whole_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<WriteBatch> begin_staged_batch(const std::string& root) {
+  return std::make_unique<StagedBatch>(root);
+}
+
+void remove_checksum_file(const std::string& path) {
+  unlink(join_path(parent_folder(path), cat(".{}.crc", file_name(path))).c_str());
+}
+
+}  // namespace serac

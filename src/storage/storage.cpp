@@ -1,0 +1,80 @@
+#include "storage/storage.h"
+
+#include <map>
+#include <mutex>
+
+#include "base/error.h"
+#include "storage/local/local_store.h"
+#include "storage/path.h"
+#include "storage/s3/s3_store.h"
+
+namespace serac {
+namespace {
+
+std::shared_ptr<Store> open_store(std::string_view scheme, const Properties& properties,
+                                  const std::string& path) {
+  if (scheme.empty() || scheme == "file") return std::make_shared<LocalStore>();
+  if (scheme == "s3" || scheme == "s3a" || scheme == "s3n") return std::make_shared<S3Store>(properties);
+  fail(Fault::kRefused, "cannot reach {}: serac has no store for {}://", path, scheme);
+}
+
+}  // namespace
+
+class Storage::Mount {
+ public:
+  Mount(std::string place, Properties settings, std::shared_ptr<Store> store = nullptr)
+      : prefix(std::move(place)), properties(std::move(settings)), given(std::move(store)) {}
+
+  Store& store_for(const std::string& path) {
+    if (given) return *given;
+    const std::string scheme(split_path(path).scheme);
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<Store>& store = by_scheme_[scheme];
+    if (!store) store = open_store(scheme, properties, path);
+    return *store;
+  }
+
+  const std::string prefix;
+  const Properties properties;
+  const std::shared_ptr<Store> given;
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Store>> by_scheme_;
+};
+
+Storage::Storage(Properties properties) : mounts_{std::make_shared<Mount>("", std::move(properties))} {}
+
+void Storage::mount(const std::string& prefix, Properties properties) {
+  mounts_.push_back(std::make_shared<Mount>(canonical_path(prefix), std::move(properties)));
+}
+
+void Storage::mount(const std::string& prefix, std::shared_ptr<Store> store) {
+  mounts_.push_back(std::make_shared<Mount>(canonical_path(prefix), Properties{}, std::move(store)));
+}
+
+Storage Storage::with_defaults(const Properties& defaults) const {
+  Storage changed = *this;
+  if (defaults.empty()) return changed;
+  for (std::shared_ptr<Mount>& mount : changed.mounts_) {
+    mount = std::make_shared<Mount>(mount->prefix, overlay(defaults, mount->properties), mount->given);
+  }
+  return changed;
+}
+
+Store& Storage::find(const std::string& path) const {
+  Mount* best = mounts_.front().get();
+  if (mounts_.size() > 1) {
+    const std::string place = canonical_path(path);
+    for (const std::shared_ptr<Mount>& mount : mounts_) {
+      if (mount->prefix.size() > best->prefix.size() && path_below(mount->prefix, place)) best = mount.get();
+    }
+  }
+  return best->store_for(path);
+}
+
+const Store& Storage::at(const std::string& path) const { return find(path); }
+
+Store& Storage::at(const std::string& path) { return find(path); }
+
+}  // namespace serac

@@ -1,0 +1,157 @@
+#include "transfer/copier.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/stop.h"
+#include "storage/path.h"
+#include "storage/remote_store.h"
+#include "transfer/compare.h"
+
+namespace serac {
+namespace {
+
+// Up to here, sending a file in vain costs little more than asking whether it is there.
+constexpr std::uint64_t kLargestSentUnasked = kMiB;
+
+class PacedSource : public CopySource {
+ public:
+  PacedSource(const Store& holder, std::string file, FileInfo facts, TransferResources& resources,
+              const std::function<void(std::uint64_t)>& on_bytes)
+      : CopySource(holder, std::move(file), std::move(facts)), resources_(resources), on_bytes_(on_bytes) {}
+
+  void for_each_part(Parts parts, const std::function<void(std::size_t, ByteRange)>& move) const override {
+    const std::size_t count = std::max<std::uint64_t>((info.size + parts.size - 1) / parts.size, 1);
+    const auto move_part = [&](std::size_t index) {
+      const ByteRange range{index * parts.size, std::min(parts.size, info.size - (index * parts.size))};
+      throw_if_stopped();
+      resources_.throttle(range.length);
+      if (parts.in_memory) {
+        resources_.with_memory(range.length, [&] { move(index, range); });
+      } else {
+        move(index, range);
+      }
+      on_bytes_(range.length);
+    };
+    if (parts.in_order) {
+      for (std::size_t index = 0; index < count; ++index) move_part(index);
+    } else {
+      resources_.pool().for_each(count, move_part);
+    }
+  }
+
+ private:
+  TransferResources& resources_;
+  const std::function<void(std::uint64_t)>& on_bytes_;
+};
+
+// Lets a later run know a finished copy without reading it.
+std::string origin_stamp(const CopyTask& task, const FileInfo& original) {
+  if (original.version.empty()) return "";
+  return fingerprint(cat("{}|{}|{}", canonical_path(task.from), original.size, original.version), 20);
+}
+
+}  // namespace
+
+void check_size(const CopyTask& task, std::uint64_t actual) {
+  if (actual == task.size || task.accept_other_size) return;
+  fail(Fault::kDamaged,
+       "{} is {} bytes long, but its table records {}. The file may be damaged; if it is sound, --fix-sizes "
+       "records its true size in the replica",
+       task.from, actual, task.size);
+}
+
+Copier::Copier(const Storage& source, Storage& target, const Strings& roots, TransferResources& resources,
+               std::function<void(std::uint64_t)> on_bytes)
+    : source_(source), target_(target), resources_(resources), on_bytes_(std::move(on_bytes)) {
+  for (const std::string& root : roots) batches_[canonical_path(root)];
+}
+
+Copier::~Copier() {
+  try {
+    flush();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next run copies them again.
+  }
+}
+
+WriteBatch& Copier::batch_for(const std::string& path) {
+  const std::string place = canonical_path(path);
+  const std::scoped_lock lock(mutex_);
+  for (auto& [root, batch] : batches_ | std::views::reverse) {
+    if (!path_below(root, place) || has_parent_segment(place)) continue;
+    if (!batch) batch = target_.at(root).begin_batch(root);
+    return *batch;
+  }
+  fail(Fault::kRefused, "{} lies outside the target", path);
+}
+
+void Copier::flush() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& batch : batches_ | std::views::values) {
+    if (batch) batch->flush();
+  }
+}
+
+CopyResult Copier::copy(const CopyTask& task) {
+  const Store& from = source_.at(task.from);
+  const bool direct = target_.at(task.to).copies_directly_from(from);
+  const bool look_first = !task.replace && (look_first_ || task.size > kLargestSentUnasked);
+  std::optional<FileInfo> present = look_first ? target_.stat(task.to) : std::nullopt;
+
+  FileInfo original;
+  bool copied = false;
+  if (!present && !direct && task.size <= kLargestWholeFile && !task.accept_other_size) {
+    copied = copy_whole(task, original);
+  } else {
+    const std::optional<FileInfo> found = from.stat(task.from);
+    if (!found) fail(Fault::kNotFound, "{} does not exist", task.from);
+    original = *found;
+    check_size(task, original.size);
+    copied = !present && batch_for(task.to).copy(task.to, PacedSource(from, task.from, original, resources_, on_bytes_),
+                                                 {task.replace, origin_stamp(task, original)});
+  }
+  if (!copied) {
+    look_first_ = true;
+    confirm_same(task, original, present ? present : target_.stat(task.to));
+    on_bytes_(original.size);
+  }
+  return {copied, original.size};
+}
+
+bool Copier::copy_whole(const CopyTask& task, FileInfo& original) {
+  bool copied = false;
+  resources_.throttle(task.size);
+  resources_.with_memory(task.size, [&] {
+    // One byte more than recorded shows a longer file without reading all of it.
+    const Chunk chunk = source_.at(task.from).read(task.from, ByteRange{0, task.size + 1});
+    original = {.size = chunk.bytes.size(), .version = chunk.version};
+    if (original.size != task.size) check_size(task, source_.stat(task.from).value_or(original).size);
+    check_size(task, original.size);
+    copied = batch_for(task.to).put(task.to, chunk.bytes, {task.replace, origin_stamp(task, original)});
+  });
+  if (copied) on_bytes_(task.size);
+  return copied;
+}
+
+void Copier::confirm_same(const CopyTask& task, const FileInfo& original, const std::optional<FileInfo>& present) {
+  if (!present) fail(Fault::kFailed, "cannot write {}: its name is taken, yet there is no such file", task.to);
+  if (present->size == original.size) {
+    if (!present->origin.empty() && present->origin == origin_stamp(task, original)) return;
+    if (same_bytes(source_, task.from, target_, task.to, original.size, resources_)) return;
+  }
+  fail(Fault::kRefused,
+       "{} already exists, and its content differs from {}. serac never replaces a file: move it away, or run "
+       "verify --repair if it belongs to this replica",
+       task.to, task.from);
+}
+
+WriteOutcome Copier::write(const std::string& path, std::string_view bytes, bool replace) {
+  if (batch_for(path).put(path, bytes, {.replace = replace})) return WriteOutcome::kWritten;
+  const Chunk present = target_.at(path).read(path, ByteRange{0, bytes.size() + 1});
+  return present.bytes == bytes ? WriteOutcome::kAlreadyThere : WriteOutcome::kNameTaken;
+}
+
+}  // namespace serac

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "base/text.h"
+#include "storage/storage.h"
+#include "transfer/resources.h"
+
+namespace serac {
+
+enum class WriteOutcome : std::uint8_t { kWritten, kAlreadyThere, kNameTaken };
+
+struct CopyTask {
+  std::string from;
+  std::string to;
+  std::uint64_t size = 0;  // As recorded; 0 or more than the file's own is a mismatch like any other.
+  bool accept_other_size = false;
+  bool replace = false;
+};
+
+struct CopyResult {
+  bool copied = false;  // False if an earlier run had finished it.
+  std::uint64_t size = 0;
+};
+
+// Moves one table's files to its target. Thread-safe. It replaces no file unless told to.
+class Copier {
+ public:
+  // Every path written must lie below one of `roots`. `on_bytes` hears of bytes copied or found.
+  Copier(const Storage& source, Storage& target, const Strings& roots, TransferResources& resources,
+         std::function<void(std::uint64_t)> on_bytes);
+  // Keeps the finished files of a run that failed or was stopped.
+  ~Copier();
+
+  // Throws kDamaged for a source file of the wrong size, and kRefused if the name holds other bytes.
+  CopyResult copy(const CopyTask& task);
+  WriteOutcome write(const std::string& path, std::string_view bytes, bool replace = false);
+  // Makes all that was written durable under its name.
+  void flush();
+
+ private:
+  WriteBatch& batch_for(const std::string& path);
+  bool copy_whole(const CopyTask& task, FileInfo& original);
+  void confirm_same(const CopyTask& task, const FileInfo& original, const std::optional<FileInfo>& present);
+
+  const Storage& source_;
+  Storage& target_;
+  TransferResources& resources_;
+  std::function<void(std::uint64_t)> on_bytes_;
+  std::mutex mutex_;
+  std::map<std::string, std::unique_ptr<WriteBatch>> batches_;  // By canonical root.
+  // Set by the first taken name: in a resumed run, looking is cheaper than trying.
+  std::atomic<bool> look_first_ = false;
+};
+
+// Throws kDamaged unless the task accepts a file of `actual` bytes.
+void check_size(const CopyTask& task, std::uint64_t actual);
+
+}  // namespace serac
