@@ -3,6 +3,7 @@
 #include <fmt/base.h>
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -47,6 +48,20 @@ template <typename... Args>
 
 // Throws for errno, as "cannot ACTION PATH: reason".
 [[noreturn]] void fail_with_errno(std::string_view action, std::string_view path);
+
+// Runs `work`, and returns the message of what it threw. Only kStopped passes through.
+template <typename Work>
+std::optional<std::string> failure_of(const Work& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.fault() == Fault::kStopped) throw;
+    return error.what();
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
 
 // Runs `parse`, and names `file` in any complaint about its content.
 template <typename Parse>

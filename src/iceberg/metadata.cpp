@@ -28,7 +28,8 @@ Snapshot parse_snapshot(const Json& json) {
   Snapshot snapshot{.id = json.integer("snapshot-id"),
                     .parent_id = json.optional_integer("parent-snapshot-id"),
                     .sequence_number = json.optional_integer("sequence-number").value_or(0),
-                    .timestamp_ms = json.integer("timestamp-ms")};
+                    .timestamp_ms = json.integer("timestamp-ms"),
+ .total_data_files = parse_integer(json["summary"]["total-data-files"].text()).value_or(0)};
   if (json.has("manifest-list") || !json.has("manifests")) {
     snapshot.manifest_list = json.string("manifest-list");
   } else {
@@ -104,6 +105,12 @@ bool is_metadata_file_name(std::string_view name) {
 
 std::string uuid_of(const Json& metadata) {
   return to_lower(metadata[metadata.has("view-uuid") ? "view-uuid" : "table-uuid"].text());
+}
+
+std::int64_t last_change_ms(const Json& metadata) {
+  std::int64_t newest = metadata.optional_integer("last-updated-ms").value_or(0);
+  for (const Json& entry : metadata["version-log"].items()) newest = std::max(newest, entry.integer("timestamp-ms"));
+  return newest;
 }
 
 const Json& current_schema(const Json& metadata) {

@@ -19,6 +19,7 @@ struct Snapshot {
   std::int64_t timestamp_ms = 0;
   std::string manifest_list;  // Empty where format 1 names the manifests itself.
   Strings manifests;
+  std::int64_t total_data_files = 0;  // By its summary, if that says.
 };
 
 struct StatisticsFile {
@@ -62,6 +63,8 @@ bool is_metadata_file_name(std::string_view name);
 
 // The table's or view's UUID, in lower case.
 std::string uuid_of(const Json& metadata);
+// When the table or view was last changed, as far as it records.
+std::int64_t last_change_ms(const Json& metadata);
 // Formats 1 and 2 differ in where they keep these.
 const Json& current_schema(const Json& metadata);
 std::vector<Json> schemas_of(const Json& metadata);

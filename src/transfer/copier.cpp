@@ -121,6 +121,28 @@ CopyResult Copier::copy(const CopyTask& task) {
   return {copied, original.size};
 }
 
+CopyResult Copier::repair(CopyTask task, bool known_damaged) {
+  const std::optional<FileInfo> present = target_.stat(task.to);
+  const std::optional<FileInfo> original = source_.stat(task.from);
+  if (!present || !original) return copy(task);
+  if (present->size == original->size) {
+    const bool same_origin = present->origin == origin_stamp(task, *original);
+    if (!known_damaged &&
+        (same_origin || same_bytes(source_, task.from, target_, task.to, present->size, resources_))) {
+      on_bytes_(present->size);
+      return {false, present->size};
+    }
+    if (!same_origin && !present->origin.empty()) {
+      fail(Fault::kRefused,
+           "{} was written again after it was copied, so the copy may be the sound one. If the source is right, "
+           "move {} away and repair again",
+           task.from, task.to);
+    }
+  }
+  task.replace = true;
+  return copy(task);
+}
+
 bool Copier::copy_whole(const CopyTask& task, FileInfo& original) {
   bool copied = false;
   resources_.throttle(task.size);

@@ -37,6 +37,8 @@ class Copier {
 
   // Throws kDamaged for a source file of the wrong size, and kRefused if the name holds other bytes.
   CopyResult copy(const CopyTask& task);
+  // Like copy, but replaces a file that is `known_damaged` or turns out to differ.
+  CopyResult repair(CopyTask task, bool known_damaged);
   WriteOutcome write(const std::string& path, std::string_view bytes, bool replace = false);
   // Makes all that was written durable under its name.
   void flush();

@@ -1,0 +1,152 @@
+#include "replicate/carrier.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "replicate/translate.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+// Bounds the list of files that is in memory, and is still far more than can move at once.
+constexpr std::uint64_t kEntriesAtOnce = 50'000;
+// A delete file takes several times its size while it is decoded.
+constexpr std::uint64_t kDecodingFactor = 8;
+
+}  // namespace
+
+Carrier::Carrier(const Route& route, SourceFiles& source, Storage& target,
+                 Inventory& inventory, const Damage* damage, TableReport& report)
+    : route_(route),
+      source_(source),
+      inventory_(inventory),
+      paths_(inventory.placement().paths),
+      damage_(damage),
+      report_(report),
+      copier_(source.storage(), target, paths_.roots(), route.resources,
+              [this](std::uint64_t bytes) { route_.observer.advanced(report_.table, 0, bytes); }) {}
+
+void Carrier::carry(const Plan& plan) {
+  std::vector<MissingFile> statistics;
+  statistics.reserve(plan.statistics.size());
+  for (const StatisticsFile& file : plan.statistics) statistics.push_back({file.path, file.size});
+  carry_files(statistics);
+
+  for (std::span rest(plan.manifests); !rest.empty();) {
+    std::size_t count = 0;
+    for (std::uint64_t entries = 0; count < rest.size() && entries < kEntriesAtOnce;) entries += rest[count++].entries;
+    carry_manifests(rest.first(count));
+    rest = rest.subspan(count);
+  }
+
+  std::set<std::string> seen;
+  Strings lists;
+  for (const Snapshot* snapshot : plan.snapshots) {
+    const std::string& list = snapshot->manifest_list;
+    if (!list.empty() && seen.insert(list).second) lists.push_back(list);
+  }
+  route_.resources.pool().for_each(lists.size(),
+                                   [&](std::size_t index) { translate(lists[index], translate_manifest_list); });
+  copier_.flush();
+}
+
+void Carrier::carry_manifests(std::span<const PlannedManifest> manifests) {
+  ThreadPool& pool = route_.resources.pool();
+  std::mutex mutex;
+  std::unordered_map<Hash128, std::uint64_t, Hash128::Hasher> sizes;
+  std::vector<MissingFile> files;
+  pool.for_each(manifests.size(), [&](std::size_t index) {
+    for_each_entry(*source_.read(manifests[index].path), [&](const ManifestEntry& entry) {
+      std::optional<MissingFile> file = MissingFile::of(entry, inventory_);
+      if (!file) return;
+      const Hash128 key = file->key(paths_);
+      const std::scoped_lock lock(mutex);
+      const auto [first, is_new] = sizes.emplace(key, file->size);
+      if (is_new) {
+        files.push_back(std::move(*file));
+      } else if (first->second != file->size && !route_.settings.fix_sizes && !file->delete_format) {
+        fail(Fault::kDamaged, "the table records two sizes for {}, {} and {}; --fix-sizes records the true one",
+             file->path, first->second, file->size);
+      }
+    });
+  });
+  carry_files(files);
+  pool.for_each(manifests.size(), [&](std::size_t index) { translate(manifests[index].path, translate_manifest); });
+}
+
+void Carrier::carry_files(const std::vector<MissingFile>& files) {
+  route_.resources.pool().for_each(files.size(), [&](std::size_t index) {
+    const MissingFile& file = files[index];
+    if (file.delete_format) {
+      translate_deletes(file, *file.delete_format);
+    } else {
+      copy(file);
+    }
+    route_.observer.advanced(report_.table, 1, file.delete_format ? file.size : 0);
+  });
+}
+
+void Carrier::copy(const MissingFile& file) {
+  const std::string to = inventory_.path_of_copy(file.path);
+  const CopyTask task{.from = paths_.readable(file.path),
+                      .to = to,
+                      .size = file.size,
+                      .accept_other_size = route_.settings.fix_sizes};
+  const CopyResult result = damage_ != nullptr ? copier_.repair(task, damage_->contains(canonical_path(to)))
+                                               : copier_.copy(task);
+  inventory_.add_copy(to, result.size);
+  if (result.copied) count_copied(result.size);
+}
+
+void Carrier::translate_deletes(const MissingFile& file, FileFormat format) {
+  const std::string from = paths_.readable(file.path);
+  route_.resources.throttle(file.size);
+  route_.resources.with_memory(file.size * kDecodingFactor, [&] {
+    const std::string bytes = source_.storage().read(from);
+    check_size({.from = from, .size = file.size, .accept_other_size = route_.settings.fix_sizes}, bytes.size());
+    DeleteFile translated = while_reading(from, [&] {
+      return map_position_deletes(bytes, format, [&](std::string_view path) { return inventory_.path_of_copy(path); });
+    });
+    if (publish(file.path, translated.bytes, std::move(translated.facts))) count_copied(translated.bytes.size());
+  });
+}
+
+void Carrier::translate(const std::string& path, std::string (*translator)(std::string_view, const Inventory&)) {
+  const auto bytes = source_.read(path);
+  publish(path, while_reading(path, [&] { return translator(*bytes, inventory_); }));
+}
+
+bool Carrier::publish(const std::string& source_path, std::string_view bytes, DeleteFileFacts facts) {
+  std::string path = plain_name(paths_.target_of(source_path));
+  WriteOutcome outcome = write(path, bytes);
+  if (outcome == WriteOutcome::kNameTaken) {
+    path = alternative_name(path, bytes);
+    outcome = write(path, bytes);
+  }
+  if (outcome == WriteOutcome::kNameTaken) {
+    fail(Fault::kRefused, "{} already exists with other content; run verify --repair", path);
+  }
+  inventory_.add_translation({std::move(path), bytes.size(), std::move(facts)});
+  return outcome == WriteOutcome::kWritten;
+}
+
+WriteOutcome Carrier::write(const std::string& path, std::string_view bytes) {
+  if (damage_ != nullptr) {
+    if (const auto damaged = damage_->find(canonical_path(path)); damaged != damage_->end()) {
+      // With another length, the committed state would be wrong until the next one took over.
+      if (damaged->second.value_or(bytes.size()) != bytes.size()) return WriteOutcome::kNameTaken;
+      return copier_.write(path, bytes, true);
+    }
+  }
+  return copier_.write(path, bytes);
+}
+
+void Carrier::count_copied(std::uint64_t bytes) {
+  const std::scoped_lock lock(counting_);
+  ++report_.files_copied;
+  report_.bytes_copied += bytes;
+}
+
+}  // namespace serac

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "replicate/standing.h"
+
+namespace serac {
+
+// NAME_displaced_YYYYMMDD_HHMMSS, by the time of the entry's last change, so a retry finds it again.
+TableId displaced_name(const TableId& id, const CatalogEntry& entry);
+bool is_displaced_name(const std::string& name);
+
+struct Displaced {
+  TableId kept_as;
+  bool name_is_free = false;  // Otherwise the next commit must replace the target's entry.
+};
+
+// Keeps the target's table under a dated name, sharing no file with what will replace it.
+Displaced displace_target(const Route& route, const TablePair& pair, const Standing& standing);
+
+}  // namespace serac

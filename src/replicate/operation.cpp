@@ -1,0 +1,217 @@
+#include "replicate/operation.h"
+
+#include "base/error.h"
+#include "base/retry.h"
+#include "iceberg/metadata_edits.h"
+#include "replicate/displace.h"
+#include "replicate/translate.h"
+#include "storage/path.h"
+#include "table/namespaces.h"
+
+namespace serac {
+namespace {
+
+constexpr int kMostAttempts = 6;
+
+// One try at a table: plan, copy and translate, commit.
+class Attempt {
+ public:
+  Attempt(const Route& route, const TablePair& pair, const OperationOptions& options, TableReport& report)
+      : route_(route),
+        pair_(pair),
+        options_(options),
+        report_(report),
+        wanted_(wanted_metadata(pair.source, route.settings.snapshots)),
+        standing_(permitted_standing()),
+        placement_(place_replica(route, pair, standing_)),
+        inventory_(placement_),
+        target_storage_(route.target.storage().with_defaults(pair.target ? pair.target->storage_properties
+                                                                         : Properties{})) {}
+
+  void run() {
+    if (pair_.target && standing_.kind == Standing::Kind::kFollowing && options_.repair == nullptr &&
+        record() == standing_.record) {
+      report_.status = TableStatus::kUnchanged;
+      report_.metadata_location = pair_.target->metadata_location;
+      return;
+    }
+    const Json draft = replica_metadata();
+    report_.warnings = warnings_about_properties(draft, placement_.paths);
+    route_.target.check_commit(pair_.names.target, standing_.same_table ? base() : nullptr, draft);
+    if (!pair_.source.is_view()) carry_files(draft);
+    if (!options_.dry_run) {
+      commit();
+    } else if (pair_.target && standing_.displaces_target()) {
+      report_.warnings.push_back(cat("the target's table would be kept as {}",
+                                     displaced_name(pair_.names.target, *pair_.target).to_string()));
+    }
+    report_.status = TableStatus::kReplicated;
+  }
+
+ private:
+  const CatalogEntry* base() const { return pair_.target ? &*pair_.target : nullptr; }
+
+  Standing permitted_standing() const {
+    Standing standing(route_, pair_);
+    if (standing.kind == Standing::Kind::kAhead && !options_.overwrite) {
+      fail(Fault::kRefused, "{}. Nothing was changed; --overwrite replaces it, and keeps it under a dated name",
+           standing.objection);
+    }
+    return standing;
+  }
+
+  Reuse reuse() const {
+    if (standing_.kind == Standing::Kind::kOriginal || !standing_.record) return Reuse::kAfterScan;
+    if (standing_.record->settings != placement_.settings) return Reuse::kCopies;
+    const bool as_left = standing_.kind == Standing::Kind::kFollowing && !standing_.record->own_spellings;
+    return as_left ? Reuse::kAll : Reuse::kAfterScan;
+  }
+
+  // With the digest and spellings of the present record, so that the two can be compared.
+  ReplicaRecord record() const {
+    const Json& source = pair_.source.metadata;
+    return {.source_catalog = catalog_fingerprint(route_.source),
+            .source_table = pair_.names.source.to_string(),
+            .source_metadata_location = canonical_path(pair_.source.metadata_location),
+            .source_digest = state_digest(source),
+            .source_updated_ms = last_change_ms(source),
+            .source_sequence_number = source.optional_integer("last-sequence-number").value_or(0),
+            .snapshots = route_.settings.snapshots,
+            .settings = placement_.settings,
+            .placement = placement_.choice,
+            .owner = owner_fingerprint(route_.target, pair_.names.target),
+            .files_folder = placement_.files_folder,
+            .own_spellings = standing_.record && standing_.record->own_spellings,
+            .digest = standing_.record ? standing_.record->digest : ""};
+  }
+
+  Json replica_metadata() const {
+    Json metadata = translate_metadata(wanted_, inventory_);
+    ReplicaRecord made = record();
+    made.own_spellings = inventory_.has_own_spellings();
+    made.write(metadata);
+    return metadata;
+  }
+
+  Plan plan(const TableMetadata& wanted, SourceFiles& source) {
+    ThreadPool& pool = route_.resources.pool();
+    std::optional<TableMetadata> present;
+    std::optional<Survey> survey;
+    // A repair trusts no file for being named in a manifest.
+    if (pair_.target && standing_.same_table && options_.repair == nullptr) {
+      survey.emplace(present.emplace(pair_.target->metadata), target_storage_, reuse(), inventory_, pool);
+    }
+    const auto inspect = [&](const MissingFile& file) {
+      const std::string path = placement_.paths.readable(file.path);
+      const std::optional<FileInfo> found = source.storage().stat(path);
+      if (!found) fail(Fault::kNotFound, "{} does not exist", path);
+      check_size({.from = path, .size = file.size, .accept_other_size = route_.settings.fix_sizes}, found->size);
+    };
+    PlanInputs inputs{wanted, source, inventory_, survey ? &*survey : nullptr, pool};
+    if (options_.dry_run) inputs.inspect = inspect;
+    return make_plan(inputs);
+  }
+
+  void carry_files(const Json& draft) {
+    const TableMetadata wanted(wanted_);
+    const Storage source_storage = route_.source.storage().with_defaults(pair_.source.storage_properties);
+    SourceFiles source(source_storage, placement_.paths);
+    const Plan planned = plan(wanted, source);
+    report_.warnings.append_range(planned.warnings);
+    if (options_.dry_run) {
+      report_.files_copied = planned.files;
+      report_.bytes_copied = planned.bytes;
+      return;
+    }
+    route_.observer.planned(report_.table, planned.files, planned.bytes);
+    if (!standing_.same_table) {
+      create_missing_namespaces(route_.source, route_.target, pair_.names.target.space);
+      target_storage_ =
+          route_.target.storage().with_defaults(route_.target.storage_properties_to_create(pair_.names.target, draft));
+    }
+    Carrier carrier(route_, source, target_storage_, inventory_, options_.repair, report_);
+    carrier.carry(planned);
+  }
+
+  void commit() {
+    Json metadata = replica_metadata();
+    const CatalogEntry* replaced = base();
+    if (standing_.displaces_target()) {
+      const Displaced displaced = displace_target(route_, pair_, standing_);
+      report_.warnings.push_back(cat("the table that the target had is kept as {}", displaced.kept_as.to_string()));
+      if (displaced.name_is_free) replaced = nullptr;
+    } else if (replaced == nullptr && pair_.source.is_view()) {
+      create_missing_namespaces(route_.source, route_.target, pair_.names.target.space);
+    }
+    report_.metadata_location = route_.target.commit(pair_.names.target, replaced, std::move(metadata));
+  }
+
+  const Route& route_;
+  const TablePair& pair_;
+  const OperationOptions& options_;
+  TableReport& report_;
+  const Json wanted_;
+  const Standing standing_;
+  const Placement placement_;
+  Inventory inventory_;
+  Storage target_storage_;
+};
+
+std::string advice_on_missing_files(const Route& route, const CatalogEntry& source) {
+  const std::string folder = folder_beside(source.metadata_location);
+  if (!route.settings.moved && canonical_path(folder) != canonical_path(source.metadata["location"].text())) {
+    return cat("\nIf the table was moved to {} by a plain file copy, --moved reads its files there", folder);
+  }
+  if (route.settings.snapshots == SnapshotChoice::kAll && source.metadata["snapshots"].items().size() > 1) {
+    return "\nIf only old snapshots have lost files, expire them, or replicate the latest snapshot alone";
+  }
+  return "";
+}
+
+void run_attempts(const Route& route, const TableNames& names, const OperationOptions& options,
+                  std::optional<TablePair> loaded, TableReport& report) {
+  bool may_have_committed = false;
+  for (int attempts = 1;; ++attempts, loaded.reset()) {
+    const TablePair pair = loaded ? std::move(*loaded) : TablePair::load(route, names);
+    if (pair.source.is_view() && !route.target.abilities().views) {
+      report.status = TableStatus::kSkipped;
+      report.error = "it is a view, and the target catalog holds no views";
+      return;
+    }
+    try {
+      Attempt(route, pair, options, report).run();
+      if (may_have_committed) report.status = TableStatus::kReplicated;
+      return;
+    } catch (const Error& error) {
+      const Fault fault = error.fault();
+      may_have_committed |= fault == Fault::kCommitUnknown;
+      // A source that has moved on may have expired the missing file.
+      if (fault == Fault::kNotFound && route.source.metadata_location(names.source) == pair.source.metadata_location) {
+        throw Error(fault, error.what() + advice_on_missing_files(route, pair.source));
+      }
+      const bool worth_another = fault == Fault::kNotFound || fault == Fault::kConflict || fault == Fault::kCommitUnknown;
+      if (!worth_another || attempts == kMostAttempts) throw;
+    }
+    RetryPolicy{}.wait_before_retry(attempts);
+  }
+}
+
+}  // namespace
+
+Json wanted_metadata(const CatalogEntry& source, SnapshotChoice snapshots) {
+  Json metadata = source.metadata;
+  if (source.is_view()) return metadata;
+  while_reading(source.metadata_location, [&] { return TableMetadata(metadata); });
+  if (snapshots == SnapshotChoice::kLatest) keep_only_current_snapshot(metadata);
+  drop_stale_statistics(metadata);
+  return metadata;
+}
+
+TableReport replicate_table(const Route& route, const TableNames& names, const OperationOptions& options,
+                            std::optional<TablePair> loaded) {
+  TableReport report{.table = names.source.to_string()};
+  report.error = failure_of([&] { run_attempts(route, names, options, std::move(loaded), report); }).value_or(report.error);
+  return report;
+}
+
+}  // namespace serac

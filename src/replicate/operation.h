@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "replicate/carrier.h"
+#include "replicate/route.h"
+
+namespace serac {
+
+struct OperationOptions {
+  bool overwrite = false;
+  bool dry_run = false;           // Report what would be copied, and write nothing.
+  const Damage* repair = nullptr;  // Translate everything anew, and replace these files.
+};
+
+// Brings one table up to date. Throws only kStopped: any other failure is in the report. `loaded`
+// spares the first reading of both catalogs.
+TableReport replicate_table(const Route& route, const TableNames& names, const OperationOptions& options,
+                            std::optional<TablePair> loaded = std::nullopt);
+
+// The source's metadata without what the replica is not to have, still with the source's paths.
+Json wanted_metadata(const CatalogEntry& source, SnapshotChoice snapshots);
+
+}  // namespace serac

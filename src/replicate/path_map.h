@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.h"
+
+namespace serac {
+
+struct PathRule {
+  std::string from;       // As the table records it. Empty takes whatever no other rule does.
+  std::string to;         // Spelled as the replica is to spell it.
+  std::string read_from;  // Where the files are, if not at `from`.
+};
+
+// The pure, one-to-one function from a table's paths to its replica's.
+class PathMap {
+ public:
+  // Throws kRefused if two rules share one end and not the other.
+  explicit PathMap(std::vector<PathRule> rules);
+
+  // With `from` and `read_from` canonical.
+  const std::vector<PathRule>& rules() const { return rules_; }
+  bool covers(std::string_view source_path) const;
+  // Both throw kRefused for a path that no rule covers.
+  std::string target_of(std::string_view source_path) const;
+  std::string readable(std::string_view source_path) const;
+
+  // The folders that the replica's files lie in.
+  const Strings& roots() const { return roots_; }
+  // How target_of would spell a path of the target. Empty if it lies outside the roots.
+  std::optional<std::string> spelling_of(std::string_view target_path) const;
+
+ private:
+  struct Match {
+    std::size_t rule;
+    std::string rest;
+  };
+
+  std::optional<Match> find(std::string_view source_path) const;
+  Match require(std::string_view source_path) const;
+
+  std::vector<PathRule> rules_;  // Longest `from` first.
+  Strings roots_;                // Each rule's `to`, canonical.
+};
+
+}  // namespace serac

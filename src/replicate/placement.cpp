@@ -1,0 +1,173 @@
+#include "replicate/placement.h"
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "catalog/hadoop/hadoop_catalog.h"
+#include "catalog/hadoop/table_folder.h"
+#include "iceberg/metadata.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+constexpr std::size_t kTagLength = 8;
+
+// Null if another table holds the claim.
+std::shared_ptr<void> claim_folder(const std::string& identity) {
+  static std::mutex mutex;
+  static std::map<std::string, std::weak_ptr<void>> claims;
+  const std::scoped_lock lock(mutex);
+  std::erase_if(claims, [](const auto& claim) { return claim.second.expired(); });
+  std::shared_ptr<void> claim = std::make_shared<bool>();
+  return claims.emplace(identity, claim).second ? claim : nullptr;
+}
+
+bool overlap(const std::string& first, const std::string& second) {
+  return path_below(first, second) || path_below(second, first);
+}
+
+bool is_taken(const Route& route, const TablePair& pair, const std::string& folder) {
+  const Storage& storage = route.target.storage();
+  if (pair.target && canonical_path(pair.target->metadata["location"].text()) == canonical_path(folder)) return true;
+  const std::string metadata_folder = join_path(folder, "metadata");
+  Strings names;
+  try {
+    names = list_metadata_files(storage, metadata_folder);
+  } catch (const Error& error) {
+    // A catalog that lends credentials lends none for a table that it does not hold yet.
+    if (error.fault() != Fault::kDenied) throw;
+  }
+  if (names.empty()) return false;
+  try {
+    const Json metadata = read_entry(storage, join_path(metadata_folder, names.back())).metadata;
+    const auto record = ReplicaRecord::read(metadata);
+    return uuid_of(metadata) != uuid_of(pair.source.metadata) || !record ||
+           record->owner != owner_fingerprint(route.target, pair.names.target);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kDamaged) throw;
+    return true;
+  }
+}
+
+std::vector<PathRule> general_rules(const Route& route) {
+  const ReplicaSettings& settings = route.settings;
+  std::vector<PathRule> rules = settings.mappings;
+  if (settings.source_warehouse.empty() || settings.target_warehouse.empty() || settings.moved) return rules;
+  const bool mapped = std::ranges::any_of(rules, [&](const PathRule& rule) {
+    return canonical_path(rule.from) == canonical_path(settings.source_warehouse);
+  });
+  if (!mapped && route.source.storage().identity(settings.source_warehouse) !=
+                     route.target.storage().identity(settings.target_warehouse)) {
+    rules.push_back({settings.source_warehouse, settings.target_warehouse});
+  }
+  return rules;
+}
+
+std::string tag_of(const CatalogEntry& source) {
+  const std::string uuid = uuid_of(source.metadata);
+  const bool is_plain = uuid.size() >= kTagLength && uuid.find_first_not_of("0123456789abcdef-") == std::string::npos;
+  return is_plain ? uuid.substr(0, kTagLength) : fingerprint(source.metadata["location"].text(), kTagLength);
+}
+
+void choose_folder(const Route& route, const TablePair& pair, const Standing& standing, const PathMap& general,
+                   Placement& placement) {
+  const std::string& source_location = pair.source.metadata.string("location");
+  const std::string& warehouse = route.settings.target_warehouse;
+  const bool mapped = general.covers(source_location);
+  if (!mapped && !route.settings.source_warehouse.empty() && !route.settings.moved &&
+      !path_below(canonical_path(route.settings.source_warehouse), canonical_path(source_location))) {
+    general.target_of(source_location);  // Throws, naming the path.
+  }
+  std::string wanted = mapped ? general.target_of(source_location) : warehouse;
+  placement.choice = fingerprint(wanted.empty() ? "" : canonical_path(wanted), 2 * kTagLength);
+  if (pair.target && standing.same_table &&
+      (!standing.record || standing.kind == Standing::Kind::kOriginal ||
+       standing.record->placement == placement.choice)) {
+    placement.location = absolute_path(pair.target->metadata.string("location"));
+    return;
+  }
+  if (wanted.empty()) fail(Fault::kUsage, "the target catalog has no warehouse to put the table in");
+  if (!mapped) wanted = default_table_location(warehouse, pair.names.target);
+
+  const std::string fresh = cat("{}-{}", wanted, tag_of(pair.source));
+  const std::string owner = owner_fingerprint(route.target, pair.names.target).substr(0, kTagLength);
+  for (const std::string& folder : {wanted, fresh, cat("{}-{}", fresh, owner)}) {
+    placement.claim = claim_folder(route.target.storage().identity(folder));
+    if (!placement.claim || is_taken(route, pair, folder)) continue;
+    placement.location = folder;
+    return;
+  }
+  fail(Fault::kRefused, "other tables lie in {} and in {}", wanted, fresh);
+}
+
+void use_fixed_folder(const std::string& folder, const TablePair& pair, const Standing& standing,
+                      Placement& placement) {
+  placement.fixed = true;
+  placement.location = folder;
+  if (!pair.target) return;
+  if (!standing.same_table) {
+    placement.files_folder = tag_of(pair.source);
+    return;
+  }
+  const std::string& present = pair.target->metadata.string("location");
+  if (canonical_path(present) == canonical_path(folder)) placement.location = absolute_path(present);
+  if (standing.record) placement.files_folder = standing.record->files_folder;
+}
+
+void refuse_overlap(const Route& route, const PathMap& paths) {
+  for (const PathRule& written : paths.rules()) {
+    const std::string target = route.target.storage().identity(written.to);
+    for (const PathRule& read : paths.rules()) {
+      if (read.from.empty()) continue;
+      const std::string source = route.source.storage().identity(read.read_from);
+      if (&read == &written ? overlap(source, target) : path_below(source, target).has_value()) {
+        fail(Fault::kRefused, "the target {} and the source {} lie one inside the other; choose a folder apart",
+             written.to, read.read_from);
+      }
+    }
+  }
+}
+
+std::string settings_fingerprint(const Placement& placement, const CatalogEntry& source) {
+  // A source that is itself a replica may translate a file anew and keep its name.
+  Strings facts{placement.shares_data ? "shared" : "copy", source.metadata["properties"]["serac.settings"].text()};
+  for (const PathRule& rule : placement.paths.rules()) facts.push_back(cat("{} {}", rule.from, rule.to));
+  return fingerprint(join(facts, "\n"), 2 * kTagLength);
+}
+
+}  // namespace
+
+std::string folder_beside(const std::string& metadata_location) {
+  const std::string_view folder = parent_folder(metadata_location);
+  return std::string(file_name(folder) == "metadata" ? parent_folder(folder) : folder);
+}
+
+Placement place_replica(const Route& route, const TablePair& pair, const Standing& standing) {
+  std::vector<PathRule> rules = general_rules(route);
+  Placement placement{.paths = PathMap(rules), .shares_data = route.settings.data == DataChoice::kShared};
+  if (const auto folder = route.target.fixed_location(pair.names.target)) {
+    use_fixed_folder(*folder, pair, standing, placement);
+  } else {
+    choose_folder(route, pair, standing, placement.paths, placement);
+  }
+
+  Strings spellings = route.settings.moved_from;
+  spellings.push_back(pair.source.metadata.string("location"));
+  for (const std::string& from : spellings) {
+    std::erase_if(rules, [&](const PathRule& rule) {
+      return !rule.from.empty() && canonical_path(rule.from) == canonical_path(from);
+    });
+    rules.push_back({from, join_path(placement.location, placement.files_folder),
+                     route.settings.moved ? folder_beside(pair.source.metadata_location) : spellings.back()});
+  }
+  placement.paths = PathMap(std::move(rules));
+  refuse_overlap(route, placement.paths);
+  placement.settings = settings_fingerprint(placement, pair.source);
+  return placement;
+}
+
+}  // namespace serac

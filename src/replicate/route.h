@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "config/config.h"
+#include "replicate/path_map.h"
+#include "table/observer.h"
+#include "transfer/resources.h"
+
+namespace serac {
+
+struct ReplicaSettings {
+  SnapshotChoice snapshots = SnapshotChoice::kAll;
+  DataChoice data = DataChoice::kCopy;
+  std::string source_warehouse;  // Either may be empty.
+  std::string target_warehouse;
+  std::vector<PathRule> mappings;
+  bool moved = false;  // The source's files lie beside its metadata, not where it records them.
+  Strings moved_from;
+  bool fix_sizes = false;
+
+  static ReplicaSettings of(const Replication& job);
+};
+
+// What all the tables of a replication share.
+struct Route {
+  const Catalog& source;
+  Catalog& target;
+  ReplicaSettings settings;
+  TransferResources& resources;
+  Observer& observer;
+};
+
+struct TableNames {
+  TableId source;
+  TableId target;
+};
+
+// A table as both catalogs had it at one moment.
+struct TablePair {
+  // Throws kNotFound if the source lacks it.
+  static TablePair load(const Route& route, const TableNames& names);
+  static CatalogEntry load_source(const Route& route, const TableId& id);
+
+  TableNames names;
+  CatalogEntry source;
+  std::optional<CatalogEntry> target;
+};
+
+}  // namespace serac

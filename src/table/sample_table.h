@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "iceberg/manifest_writer.h"
+
+namespace serac {
+
+// Writes a small table of format 2, with the columns id and note, for the demo and for tests. Each
+// change is one commit. It must be the table's only writer.
+class SampleTable {
+ public:
+  // Creates the table, and its namespace if need be.
+  SampleTable(Catalog& catalog, TableId id, const std::string& location);
+
+  const CatalogEntry& entry() const { return entry_; }
+
+  // Adds one data file, in `folder` or the table's own, and returns its path.
+  std::string append(std::int64_t rows, const std::string& folder = "");
+  // Adds a position delete file, and returns its path.
+  std::string delete_rows(const std::string& data_file, const std::vector<std::int64_t>& positions);
+  // Rewrites the data manifests as one, leaving out `dropped_file` if given.
+  void merge_manifests(const std::string& dropped_file = "");
+  // Drops every snapshot but the current one, and deletes the manifests that only they had.
+  void expire_snapshots();
+  void roll_back_to(std::int64_t snapshot_id);
+  void set_property(const std::string& key, const std::string& value);
+
+ private:
+  NewEntry write_file(FileContent content, std::string path, const std::string& bytes, std::int64_t rows);
+  void commit_snapshot(std::string_view operation, std::vector<NewManifest> kept, std::vector<NewEntry> entries);
+  std::vector<NewManifest> current_manifests() const;
+  std::string new_path(std::string_view folder, std::string_view suffix) const;
+  std::int64_t next_time_ms() const;
+  void commit(Json metadata);
+
+  Catalog& catalog_;
+  TableId id_;
+  CatalogEntry entry_;
+  std::map<std::int64_t, std::vector<NewManifest>> manifests_;  // By snapshot.
+  std::int64_t next_row_ = 1;
+};
+
+}  // namespace serac

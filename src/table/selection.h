@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "config/scope.h"
+#include "table/observer.h"
+
+namespace serac {
+
+struct Selected {
+  TableId id;
+  ObjectKind kind = ObjectKind::kTable;
+};
+
+// What a job covers: all that an inclusion matches and no exclusion does.
+struct Selection {
+  std::vector<Scope> include;
+  std::vector<Scope> exclude;
+
+  bool covers(const TableId& id) const;
+  // All that `catalog` holds in the namespaces of the inclusions, covered or not, sorted by name.
+  std::vector<Selected> neighbours(const Catalog& catalog) const;
+  // Warns of each scope that matches nothing.
+  std::vector<Selected> list(const Catalog& catalog, Observer& observer) const;
+};
+
+}  // namespace serac
