@@ -34,6 +34,7 @@ class Record {
   void write(std::string& out) const;
 
   const Type& type() const { return *type_; }
+  std::optional<std::size_t> index_of(FieldKey key) const;
   bool declares(FieldKey key) const { return index_of(key).has_value(); }
   std::string_view encoded(std::size_t index) const { return fields_[index]; }
 
@@ -63,7 +64,6 @@ class Record {
     Decoder decoder;
   };
 
-  std::optional<std::size_t> index_of(FieldKey key) const;
   std::size_t require(FieldKey key) const;
   const Type& element_type(FieldKey key) const;
   std::optional<Value> find(FieldKey key, Kind kind, Kind alike) const;

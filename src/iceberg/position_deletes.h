@@ -10,6 +10,9 @@
 
 namespace serac {
 
+// A delete file takes about this many times its size while it is decoded.
+constexpr std::uint64_t kDeleteDecodingFactor = 8;
+
 // Consecutive rows of a position delete file that name one data file.
 struct PathRun {
   std::string path;

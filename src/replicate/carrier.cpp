@@ -12,8 +12,6 @@ namespace {
 
 // Bounds the list of files that is in memory, and is still far more than can move at once.
 constexpr std::uint64_t kEntriesAtOnce = 50'000;
-// A delete file takes several times its size while it is decoded.
-constexpr std::uint64_t kDecodingFactor = 8;
 
 }  // namespace
 
@@ -103,7 +101,7 @@ void Carrier::copy(const MissingFile& file) {
 void Carrier::translate_deletes(const MissingFile& file, FileFormat format) {
   const std::string from = paths_.readable(file.path);
   route_.resources.throttle(file.size);
-  route_.resources.with_memory(file.size * kDecodingFactor, [&] {
+  route_.resources.with_memory(file.size * kDeleteDecodingFactor, [&] {
     const std::string bytes = source_.storage().read(from);
     check_size({.from = from, .size = file.size, .accept_other_size = route_.settings.fix_sizes}, bytes.size());
     DeleteFile translated = while_reading(from, [&] {

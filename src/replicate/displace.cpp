@@ -12,21 +12,6 @@ namespace {
 constexpr std::string_view kMark = "_displaced_";
 constexpr std::size_t kDateLength = std::string_view("20260131_235959").size();
 
-// The dated name, with a number if another state of the same second has it.
-TableId free_name(const Catalog& catalog, const TableId& id, const CatalogEntry& entry) {
-  const TableId dated = displaced_name(id, entry);
-  for (int number = 1;; ++number) {
-    TableId name{dated.space, number == 1 ? dated.name : cat("{}_{}", dated.name, number)};
-    const std::optional<CatalogEntry> present = catalog.load(name);
-    if (!present || present->metadata_location == entry.metadata_location) return name;
-    const auto record = ReplicaRecord::read(present->metadata);
-    if (record && record->source_metadata_location == canonical_path(entry.metadata_location) &&
-        record->digest == state_digest(present->metadata)) {
-      return name;
-    }
-  }
-}
-
 void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry, const TableId& name) {
   const std::string location = absolute_path(entry.metadata.string("location"));
   const std::string folder = route.target.fixed_location(name).value_or(location + name.name.substr(id.name.size()));
@@ -51,6 +36,20 @@ TableId displaced_name(const TableId& id, const CatalogEntry& entry) {
   return {id.space, cat("{}{}{}", id.name, kMark, format_time(last_change_ms(entry.metadata), "%Y%m%d_%H%M%S"))};
 }
 
+TableId free_displaced_name(const Catalog& catalog, const TableId& id, const CatalogEntry& entry) {
+  const TableId dated = displaced_name(id, entry);
+  for (int number = 1;; ++number) {
+    TableId name{dated.space, number == 1 ? dated.name : cat("{}_{}", dated.name, number)};
+    const std::optional<CatalogEntry> present = catalog.load(name);
+    if (!present || present->metadata_location == entry.metadata_location) return name;
+    const auto record = ReplicaRecord::read(present->metadata);
+    if (record && record->source_metadata_location == canonical_path(entry.metadata_location) &&
+        record->digest == state_digest(present->metadata)) {
+      return name;
+    }
+  }
+}
+
 bool is_displaced_name(const std::string& name) {
   const std::size_t mark = name.rfind(kMark);
   if (mark == std::string::npos) return false;
@@ -61,7 +60,7 @@ bool is_displaced_name(const std::string& name) {
 Displaced displace_target(const Route& route, const TablePair& pair, const Standing& standing) {
   if (!pair.target) return {.name_is_free = true};
   const TableId& id = pair.names.target;
-  const TableId name = free_name(route.target, id, *pair.target);
+  const TableId name = free_displaced_name(route.target, id, *pair.target);
   const Catalog::Abilities can = route.target.abilities();
   if (standing.same_table || route.target.fixed_location(id)) {
     copy_aside(route, id, *pair.target, name);

@@ -133,6 +133,11 @@ class Attempt {
     carrier.carry(planned);
   }
 
+  static bool mended_in_place(Json metadata, const CatalogEntry& present) {
+    metadata.set("metadata-log", present.metadata["metadata-log"]);
+    return metadata == present.metadata;
+  }
+
   void commit() {
     Json metadata = replica_metadata();
     const CatalogEntry* replaced = base();
@@ -142,6 +147,10 @@ class Attempt {
       if (displaced.name_is_free) replaced = nullptr;
     } else if (replaced == nullptr && pair_.source.is_view()) {
       create_missing_namespaces(route_.source, route_.target, pair_.names.target.space);
+    }
+    if (options_.repair != nullptr && replaced != nullptr && mended_in_place(metadata, *replaced)) {
+      report_.metadata_location = replaced->metadata_location;
+      return;
     }
     report_.metadata_location = route_.target.commit(pair_.names.target, replaced, std::move(metadata));
   }
@@ -168,11 +177,18 @@ std::string advice_on_missing_files(const Route& route, const CatalogEntry& sour
   return "";
 }
 
+// A replica whose metadata file is lost stands as an entry with no metadata, for a repair to follow.
+TablePair load_pair(const Route& route, const TableNames& names, const Damage* repair) {
+  const auto location = repair != nullptr ? route.target.metadata_location(names.target) : std::nullopt;
+  if (!location || !repair->contains(canonical_path(*location))) return TablePair::load(route, names);
+  return {names, TablePair::load_source(route, names.source), CatalogEntry{*location}};
+}
+
 void run_attempts(const Route& route, const TableNames& names, const OperationOptions& options,
                   std::optional<TablePair> loaded, TableReport& report) {
   bool may_have_committed = false;
   for (int attempts = 1;; ++attempts, loaded.reset()) {
-    const TablePair pair = loaded ? std::move(*loaded) : TablePair::load(route, names);
+    const TablePair pair = loaded ? std::move(*loaded) : load_pair(route, names, options.repair);
     if (pair.source.is_view() && !route.target.abilities().views) {
       report.status = TableStatus::kSkipped;
       report.error = "it is a view, and the target catalog holds no views";

@@ -32,7 +32,12 @@ bool overlap(const std::string& first, const std::string& second) {
 
 bool is_taken(const Route& route, const TablePair& pair, const std::string& folder) {
   const Storage& storage = route.target.storage();
-  if (pair.target && canonical_path(pair.target->metadata["location"].text()) == canonical_path(folder)) return true;
+  if (pair.target) {
+    const Json& location = pair.target->metadata["location"];
+    const std::string present = location.is_null() ? folder_beside(pair.target->metadata_location) : location.string();
+    // Where the metadata file is lost, the folder is this replica's own.
+    if (canonical_path(present) == canonical_path(folder)) return !location.is_null();
+  }
   const std::string metadata_folder = join_path(folder, "metadata");
   Strings names;
   try {
@@ -108,7 +113,7 @@ void use_fixed_folder(const std::string& folder, const TablePair& pair, const St
                       Placement& placement) {
   placement.fixed = true;
   placement.location = folder;
-  if (!pair.target) return;
+  if (!pair.target || standing.kind == Standing::Kind::kAbsent) return;
   if (!standing.same_table) {
     placement.files_folder = tag_of(pair.source);
     return;

@@ -72,7 +72,7 @@ bool is_fail_back(const Route& route, const CatalogEntry& source, const std::str
 }  // namespace
 
 Standing::Standing(const Route& route, const TablePair& pair) {
-  if (!pair.target) return;
+  if (!pair.target || pair.target->metadata.is_null()) return;
   const CatalogEntry& target = *pair.target;
   record = ReplicaRecord::read(target.metadata);
   const bool same_origin = record && record->source_catalog == catalog_fingerprint(route.source) &&

@@ -12,7 +12,7 @@ namespace serac {
 // How what the target holds under a name relates to the source's table.
 struct Standing {
   enum class Kind : std::uint8_t {
-    kAbsent,
+    kAbsent,     // Or its metadata file is lost.
     kFollowing,  // An untouched replica of this state or an earlier one.
     kOriginal,   // The very state that the source was replicated from: this is a fail-back.
     kRecreated,  // An untouched replica of a table that has since lost the name.

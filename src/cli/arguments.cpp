@@ -1,0 +1,142 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.h"
+#include "cli/output.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+constexpr std::size_t kMostJobs = 4096;
+constexpr const char* kSideHelp = "A path, a URI or CATALOG:namespace.table";
+
+// A repeatable option whose values are NAME=VALUE.
+void add_pairs(CLI::App& command, const std::string& name, const std::string& form, const std::string& help,
+               const std::function<void(std::string, std::string)>& take) {
+  const auto take_all = [=](const Strings& pairs) {
+    for (const std::string& pair : pairs) {
+      const std::size_t equals = pair.find('=');
+      if (equals == 0 || equals == std::string::npos) throw CLI::ValidationError(name, "the form is " + form);
+      take(pair.substr(0, equals), pair.substr(equals + 1));
+    }
+  };
+  command.add_option_function<Strings>(name, take_all, help)->type_name(form)->allow_extra_args(false);
+}
+
+void add_mapping(Arguments& arguments, std::string from, const std::string& to) {
+  if (to.empty()) throw CLI::ValidationError("--map", "the form is FROM=TO");
+  arguments.mappings.push_back({std::move(from), absolute_path(to)});
+}
+
+template <typename Enum, typename Target>
+void add_choice(CLI::App& command, const std::string& name, const Strings& words, const std::string& help,
+                Target& target) {
+  const auto take = [=, &target](const std::string& word) {
+    const auto found = std::ranges::find(words, word);
+    if (found == words.end()) throw CLI::ValidationError(name, cat("'{}' is none of {}", word, join(words, ", ")));
+    target = static_cast<Enum>(found - words.begin());
+  };
+  command.add_option_function<std::string>(name, take, help)->type_name(join(words, "|"));
+}
+
+CLI::App& add_command(CLI::App& program, Command which, const std::string& name, const std::string& help,
+                      Arguments& arguments) {
+  CLI::App& command = *program.add_subcommand(name, help);
+  command.callback([which, &arguments] { arguments.command = which; });
+  if (which != Command::kDemo) {
+    command.add_flag("--json", arguments.json, "Print the result as one JSON object");
+    command.add_option("-c,--config", arguments.config_file, "The config file")->type_name("FILE");
+  }
+  return command;
+}
+
+void add_transfer_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("--jobs", arguments.jobs, "How many transfers may run at once")
+      ->type_name("N")
+      ->check(CLI::Range(std::size_t{1}, kMostJobs));
+  const auto take_bandwidth = [&](const std::string& text) {
+    arguments.bytes_per_second = parse_bytes(text);
+    if (!arguments.bytes_per_second) throw CLI::ValidationError("--bandwidth", cat("'{}' is no rate like 50MiB", text));
+  };
+  command.add_option_function<std::string>("--bandwidth", take_bandwidth, "Bytes per second at most, such as 50MiB")
+      ->type_name("RATE");
+  command.add_flag("--fix-sizes", arguments.fix_sizes, "Record a file's true size where the source records another");
+}
+
+void add_write_options(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--overwrite", arguments.overwrite,
+                   "Replace a target that has something the source lacks, keeping it under a dated name");
+  command.add_flag("--dry-run", arguments.dry_run, "Print the plan and every problem, and write nothing");
+}
+
+void add_table_options(CLI::App& command, Arguments& arguments) {
+  add_choice<SnapshotChoice>(command, "--snapshots", {"all", "latest"}, "Which snapshots the replica has",
+                             arguments.snapshots);
+  add_pairs(command, "--source-property", "KEY=VALUE", "An endpoint, a credential or the like, for the source",
+            [&](const std::string& key, std::string value) { arguments.source_properties[key] = std::move(value); });
+  add_pairs(command, "--target-property", "KEY=VALUE", "The same for the target",
+            [&](const std::string& key, std::string value) { arguments.target_properties[key] = std::move(value); });
+  add_pairs(command, "--map", "FROM=TO", "Where files outside the table's location go",
+            [&](std::string from, const std::string& to) { add_mapping(arguments, std::move(from), to); });
+  command.add_flag("--moved", arguments.moved, "Read the files beside SRC, not at the location that it records");
+  command.add_option("--moved-from", arguments.moved_from, "Another spelling of that old location")
+      ->type_name("PREFIX")
+      ->allow_extra_args(false);
+}
+
+void add_commands(CLI::App& program, Arguments& arguments) {
+  CLI::App& copy = add_command(program, Command::kCopy, "copy", "Copy one table, or what is new in it", arguments);
+  copy.add_option("SRC", arguments.first, kSideHelp)->required();
+  copy.add_option("DST", arguments.second, "The same; CATALOG: alone keeps the name")->required();
+  add_table_options(copy, arguments);
+  add_write_options(copy, arguments);
+  add_transfer_options(copy, arguments);
+
+  CLI::App& run = add_command(program, Command::kRun, "run", "Run a job of the config file", arguments);
+  run.add_option("JOB", arguments.first, "The job's name")->required();
+  run.add_flag("--once", arguments.once, "Catch a continuous job up, and exit");
+  add_write_options(run, arguments);
+  add_transfer_options(run, arguments);
+
+  CLI::App& verify = add_command(program, Command::kVerify, "verify", "Compare source and target", arguments);
+  verify.add_option("JOB_OR_SRC", arguments.first, "A job's name, or a table as for copy")->required();
+  verify.add_option("DST", arguments.second, "That table's replica");
+  add_choice<Depth>(verify, "--depth", {"metadata", "files", "bytes"}, "How far to look; files by default",
+                    arguments.check.depth);
+  verify.add_flag("--repair", arguments.check.repair, "Restore what is missing or damaged from the source");
+  add_table_options(verify, arguments);
+  add_transfer_options(verify, arguments);
+
+  add_command(program, Command::kDemo, "demo", "Replicate and verify sample tables in a scratch folder", arguments);
+}
+
+}  // namespace
+
+std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) {
+  CLI::App program("Keeps an independent copy of Apache Iceberg tables in another catalog and store.", "serac");
+  program.set_version_flag("--version", "serac " SERAC_VERSION);
+  program.require_subcommand(1);
+  add_commands(program, arguments);
+  Strings commands;
+  for (const CLI::App* command : program.get_subcommands({})) commands.push_back(command->get_name());
+
+  if (argc < 2) {
+    print_to_stderr(program.help());
+    return kExitUsage;
+  }
+  if (argv[1][0] != '-' && !std::ranges::contains(commands, argv[1])) {
+    print_to_stderr(cat("serac: there is no command '{}'{}\n", argv[1], suggestion(argv[1], commands)));
+    return kExitUsage;
+  }
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? kExitWell : kExitUsage;
+  }
+  arguments.moved |= !arguments.moved_from.empty();
+  return std::nullopt;
+}
+
+}  // namespace serac

@@ -1,0 +1,130 @@
+#include "cli/commands.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "cli/connection.h"
+#include "cli/output.h"
+#include "cli/side.h"
+#include "config/config_file.h"
+#include "replicate/job.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+// The SRC and DST of a command.
+struct TwoSides {
+  explicit TwoSides(const Arguments& arguments)
+      : TwoSides(Side(arguments.first, arguments.config_file, arguments.source_properties),
+                 Side(arguments.second, arguments.config_file, arguments.target_properties), arguments) {}
+
+  TwoSides(Side source, Side target, const Arguments& arguments)
+      : names(names_of(source, target, arguments)),
+        connection(std::move(source.catalog), std::move(target.catalog),
+                   {.source_warehouse = source.warehouse, .target_warehouse = target.warehouse}, arguments,
+                   limits_for(arguments, is_local(source) && is_local(target))) {}
+
+  static bool is_local(const Side& side) {
+    const std::string place = side.folder + side.warehouse;
+    return !place.empty() && is_local_path(place);
+  }
+
+  static TableNames names_of(const Side& source, const Side& target, const Arguments& arguments) {
+    if (!source.table) fail(Fault::kUsage, "{} names no table; write {}namespace.table", arguments.first, arguments.first);
+    if (!target.table && source.table->space.empty()) {
+      fail(Fault::kUsage, "a path has no name to keep; write {}namespace.table", arguments.second);
+    }
+    if (target.is_metadata_file && (arguments.command == Command::kCopy || arguments.check.repair)) {
+      fail(Fault::kUsage, "the target must be a table's folder, and {} is a metadata file", arguments.second);
+    }
+    // A folder that is no table is a mistake in the command, not a table that failed.
+    for (const Side* side : {&source, &target}) {
+      if (side->table && !side->folder.empty()) throw_usage_mistakes_of(*side->catalog, *side->table);
+    }
+    return {*source.table, target.table.value_or(*source.table)};
+  }
+
+  static void throw_usage_mistakes_of(const Catalog& catalog, const TableId& table) {
+    try {
+      catalog.metadata_location(table);
+    } catch (const Error& error) {
+      if (error.fault() == Fault::kUsage || error.fault() == Fault::kStopped) throw;
+    }
+  }
+
+  TableNames names;
+  Connection connection;
+};
+
+template <typename Report, typename IsWell>
+int conclude(const std::vector<Report>& reports, const Arguments& arguments, const IsWell& is_well) {
+  if (arguments.json) {
+    print(as_json(reports));
+  } else if (arguments.second.empty()) {
+    print(cat("{}{}", arguments.dry_run ? "Dry run of " : "", summarize(reports)));
+  } else if (!reports.front().metadata_location.empty() && is_well(reports.front())) {
+    print(reports.front().metadata_location + '\n');
+  }
+  return std::ranges::all_of(reports, is_well) ? kExitWell : kExitFailed;
+}
+
+int conclude_copies(const std::vector<TableReport>& reports, const Arguments& arguments) {
+  return conclude(reports, arguments, [](const TableReport& report) { return report.status != TableStatus::kFailed; });
+}
+
+int conclude_checks(const std::vector<CheckReport>& reports, const Arguments& arguments, JobMode mode) {
+  return conclude(reports, arguments, [&](const CheckReport& report) {
+    return report.status == CheckStatus::kConsistent || report.status == CheckStatus::kSkipped ||
+           (report.status == CheckStatus::kBehind && mode == JobMode::kContinuous);
+  });
+}
+
+// With no job to say so, the replica itself tells whether it is meant to have every snapshot.
+SnapshotChoice recorded_choice(const Route& route, const TableId& target) {
+  SnapshotChoice choice = SnapshotChoice::kAll;
+  failure_of([&] {
+    const auto entry = route.target.load(target);
+    if (const auto record = entry ? ReplicaRecord::read(entry->metadata) : std::nullopt) choice = record->snapshots;
+  });
+  return choice;
+}
+
+}  // namespace
+
+int copy_command(const Arguments& arguments) {
+  TwoSides sides(arguments);
+  const Route& route = sides.connection.route();
+  const TableReport report = replicate_table(route, sides.names, {arguments.overwrite, arguments.dry_run});
+  route.observer.finished(report);
+  return conclude_copies({report}, arguments);
+}
+
+int run_job_command(const Arguments& arguments) {
+  const Replication job = load_config(arguments.config_file).replication(arguments.first);
+  if (job.mode == JobMode::kContinuous && !arguments.once && !arguments.dry_run) {
+    fail(Fault::kUsage, "this version runs a continuous job only with --once");
+  }
+  Connection connection(job, arguments);
+  check_warehouses(connection.route());
+  return conclude_copies(
+      replicate_tables(connection.route(), {job.include, job.exclude}, {arguments.overwrite, arguments.dry_run}),
+      arguments);
+}
+
+int verify_command(const Arguments& arguments) {
+  if (arguments.second.empty()) {
+    const Replication job = load_config(arguments.config_file).replication(arguments.first);
+    Connection connection(job, arguments);
+    return conclude_checks(check_tables(connection.route(), {job.include, job.exclude}, arguments.check), arguments,
+                           job.mode);
+  }
+  TwoSides sides(arguments);
+  Route& route = sides.connection.route();
+  if (!arguments.snapshots) route.settings.snapshots = recorded_choice(route, sides.names.target);
+  const CheckReport report = check_table(route, sides.names, arguments.check);
+  route.observer.checked(report);
+  return conclude_checks({report}, arguments, JobMode::kOneTime);
+}
+
+}  // namespace serac

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/arguments.h"
+
+namespace serac {
+
+// Each returns the exit code.
+int copy_command(const Arguments& arguments);
+int run_job_command(const Arguments& arguments);
+int verify_command(const Arguments& arguments);
+int demo_command();
+
+}  // namespace serac

@@ -1,0 +1,80 @@
+#include "cli/output.h"
+
+#include <cctype>
+#include <cstdio>
+#include <map>
+
+#include "base/error.h"
+
+namespace serac {
+namespace {
+
+constexpr std::size_t kMostProblemsShown = 50;
+
+void write(std::FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
+std::string line(std::string_view text) {
+  std::string shown;
+  for (const char letter : text) {
+    if (letter == '\n') {
+      shown += "\n  ";
+    } else {
+      shown += std::iscntrl(static_cast<unsigned char>(letter)) != 0 ? ' ' : letter;
+    }
+  }
+  return shown + '\n';
+}
+
+std::string list_problems(const std::vector<Problem>& problems, std::string_view label) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(problems.size(), kMostProblemsShown); ++i) {
+    text += line(cat("  {}{}: {}", label, problems[i].path, problems[i].reason));
+  }
+  if (problems.size() <= kMostProblemsShown) return text;
+  return text + line(cat("  and {} more, which --json lists", problems.size() - kMostProblemsShown));
+}
+
+}  // namespace
+
+void print(std::string_view text) { write(stdout, text); }
+
+void print_to_stderr(std::string_view text) { write(stderr, text); }
+
+std::string describe(const TableReport& report, bool dry_run) {
+  std::string outcome(name_of(report.status));
+  if (report.status == TableStatus::kReplicated) {
+    outcome = cat("{} {}, {}", dry_run ? "would copy" : "replicated", count_of(report.files_copied, "file"),
+                  format_bytes(report.bytes_copied));
+  }
+  std::string text = line(cat("{}: {}{}{}", report.table, outcome, report.error.empty() ? "" : ": ", report.error));
+  for (const std::string& warning : report.warnings) text += line("  warning: " + warning);
+  return text;
+}
+
+std::string describe(const CheckReport& report) {
+  std::string outcome(name_of(report.status));
+  if (report.status == CheckStatus::kBehind) {
+    outcome = "intact, and behind by " + count_of(static_cast<std::uint64_t>(report.commits_behind), "commit");
+  } else if (report.status == CheckStatus::kConsistent && report.files_checked > 0) {
+    outcome += cat(", {} checked", count_of(report.files_checked, "file"));
+  }
+  return line(cat("{}: {}{}{}", report.table, outcome, report.error.empty() ? "" : ": ", report.error)) +
+         list_problems(report.problems, "") + list_problems(report.repaired, "repaired ");
+}
+
+template <typename Report>
+std::string summarize(const std::vector<Report>& reports) {
+  std::map<decltype(Report::status), std::size_t> counts;
+  for (const Report& report : reports) ++counts[report.status];
+  Strings parts;
+  for (const auto& [status, count] : counts) parts.push_back(cat("{} {}", count, name_of(status)));
+  return cat("{}{}{}\n", count_of(reports.size(), "table"), parts.empty() ? "" : ": ", join(parts, ", "));
+}
+
+template std::string summarize(const std::vector<TableReport>&);
+template std::string summarize(const std::vector<CheckReport>&);
+
+}  // namespace serac

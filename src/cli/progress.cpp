@@ -1,0 +1,121 @@
+#include "cli/progress.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "cli/output.h"
+
+namespace serac {
+namespace {
+
+constexpr std::chrono::milliseconds kBarInterval{200};
+constexpr std::chrono::milliseconds kLineInterval{5000};
+constexpr double kRateWindowSeconds = 10;
+constexpr std::size_t kBarWidth = 16;
+constexpr std::string_view kClearLine = "\r\x1b[K";
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Progress::Progress(bool dry_run)
+    : dry_run_(dry_run),
+      on_terminal_(isatty(STDERR_FILENO) != 0 && environment_variable("TERM") != "dumb"),
+      ticker_([this](const std::stop_token& done) { tick_until(done); }) {}
+
+Progress::~Progress() {
+  ticker_ = {};
+  if (bar_shown_) print_to_stderr(kClearLine);
+}
+
+void Progress::warned(const std::string& message) {
+  const std::scoped_lock lock(mutex_);
+  say(cat("warning: {}\n", message));
+}
+
+void Progress::planned(const std::string& table, std::uint64_t files, std::uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  settle(table);
+  if (running_.empty()) samples_ = {{steady_seconds(), settled_.bytes}};
+  running_[table].planned = {files, bytes};
+}
+
+void Progress::advanced(const std::string& table, std::uint64_t files, std::uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  Amount& done = running_[table].done;
+  done.files += files;
+  done.bytes += bytes;
+}
+
+void Progress::finished(const TableReport& report) {
+  const std::scoped_lock lock(mutex_);
+  settle(report.table);
+  say(describe(report, dry_run_));
+}
+
+void Progress::checked(const CheckReport& report) {
+  const std::scoped_lock lock(mutex_);
+  settle(report.table);
+  say(describe(report));
+}
+
+void Progress::settle(const std::string& table) {
+  const auto work = running_.extract(table);
+  if (work.empty()) return;
+  settled_.files += work.mapped().done.files;
+  settled_.bytes += work.mapped().done.bytes;
+}
+
+void Progress::tick_until(const std::stop_token& done) {
+  std::condition_variable_any wake;
+  std::unique_lock lock(mutex_);
+  while (!wake.wait_for(lock, done, on_terminal_ ? kBarInterval : kLineInterval,
+                        [&] { return done.stop_requested(); })) {
+    if (running_.empty()) continue;
+    if (on_terminal_) {
+      print_to_stderr(cat("\r{}\x1b[K", status_line().substr(0, terminal_width() - 1)));
+      bar_shown_ = true;
+    } else {
+      print_to_stderr(cat("{}: {}\n", running_.size() == 1 ? running_.begin()->first : count_of(running_.size(), "table"),
+                          status_line()));
+    }
+  }
+}
+
+std::string Progress::status_line() {
+  Work all{settled_, settled_};
+  for (const Work& work : running_ | std::views::values) {
+    all.planned.files += std::max(work.planned.files, work.done.files);
+    all.planned.bytes += std::max(work.planned.bytes, work.done.bytes);
+    all.done.files += work.done.files;
+    all.done.bytes += work.done.bytes;
+  }
+  const double now = steady_seconds();
+  samples_.push_back({now, all.done.bytes});
+  while (samples_.size() > 2 && now - samples_.front().seconds > kRateWindowSeconds) samples_.pop_front();
+  const double rate =
+      static_cast<double>(all.done.bytes - samples_.front().bytes) / std::max(now - samples_.front().seconds, 1e-3);
+
+  const std::size_t filled = all.planned.bytes == 0 ? kBarWidth : all.done.bytes * kBarWidth / all.planned.bytes;
+  const std::string bar = cat("[{}{}] ", std::string(filled, '#'), std::string(kBarWidth - filled, '-'));
+  const std::string left =
+      rate > 0 ? format_duration(static_cast<double>(all.planned.bytes - all.done.bytes) / rate) : "?";
+  return cat("{}{} of {}, {}/s, {} left, {}/{} files", on_terminal_ ? bar : "", format_bytes(all.done.bytes),
+             format_bytes(all.planned.bytes), format_bytes(static_cast<std::uint64_t>(rate)), left, all.done.files,
+             all.planned.files);
+}
+
+void Progress::say(const std::string& lines) {
+  print_to_stderr(cat("{}{}", bar_shown_ ? kClearLine : "", lines));
+  bar_shown_ = false;
+}
+
+}  // namespace serac

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "replicate/route.h"
+#include "table/selection.h"
+
+namespace serac {
+
+enum class Depth : std::uint8_t { kMetadata, kFiles, kBytes };
+
+struct CheckOptions {
+  Depth depth = Depth::kFiles;
+  bool repair = false;
+};
+
+// Compares a table with its replica, reading both afresh. Throws only kStopped.
+CheckReport check_table(const Route& route, const TableNames& names, const CheckOptions& options);
+
+// The same for every selected table of either side, sorted by name.
+std::vector<CheckReport> check_tables(const Route& route, const Selection& selection, const CheckOptions& options);
+
+}  // namespace serac

@@ -1,0 +1,147 @@
+#include "replicate/check/compare_metadata.h"
+
+#include <array>
+#include <map>
+
+#include "base/error.h"
+#include "iceberg/metadata.h"
+#include "replicate/inventory.h"
+#include "replicate/record.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+using Members = std::map<std::string, Json>;
+
+Json place_of(const Json& path) { return canonical_path(plain_name(path.text())); }
+
+Members by_id(const std::vector<Json>& items, std::string_view id_key) {
+  Members members;
+  for (const Json& item : items) members[item[id_key].text()] = item;
+  return members;
+}
+
+Members schemas(const Json& metadata) {
+  Members members = by_id(schemas_of(metadata), "schema-id");
+  for (auto& [id, schema] : members) {
+    if (schema["identifier-field-ids"].items().empty()) schema.erase("identifier-field-ids");
+    if (!schema.has("type")) schema.set("type", "struct");
+  }
+  return members;
+}
+
+Members specs(const Json& metadata) { return by_id(partition_specs_of(metadata), "spec-id"); }
+
+Members sort_orders(const Json& metadata) {
+  Members members = by_id(metadata["sort-orders"].items(), "order-id");
+  members.erase("0");  // Unsorted, and implied where it is not listed.
+  return members;
+}
+
+Members snapshots(const Json& metadata) {
+  Members members = by_id(metadata["snapshots"].items(), "snapshot-id");
+  for (auto& [id, snapshot] : members) {
+    if (snapshot.optional_integer("sequence-number") == 0) snapshot.erase("sequence-number");
+    if (snapshot.has("manifest-list")) {
+      snapshot.set("manifest-list", place_of(snapshot["manifest-list"]));
+      snapshot.erase("manifests");
+    } else {
+      for (Json& path : snapshot.edit("manifests").items()) path = place_of(path);
+    }
+  }
+  return members;
+}
+
+Members refs(const Json& metadata) {
+  Members members;
+  for (const auto& [name, id] : TableMetadata(metadata).refs) {
+    members[name] = metadata["refs"].has(name) ? metadata["refs"][name]
+                                               : Json::object({{"snapshot-id", id}, {"type", "branch"}});
+  }
+  return members;
+}
+
+Members statistics(const Json& metadata) {
+  Members members;
+  for (const StatisticsFile& file : TableMetadata(metadata).statistics) {
+    members[canonical_path(file.path)] = file.snapshot_id;
+  }
+  return members;
+}
+
+Members properties(const Json& metadata) {
+  Members members;
+  for (const auto& [key, value] : metadata["properties"].members()) {
+    if (key.starts_with(kRecordPrefix)) continue;
+    members[key] = key.starts_with("write.") && key.ends_with(".path") ? place_of(value) : value;
+  }
+  return members;
+}
+
+Members view_versions(const Json& metadata) { return by_id(metadata["versions"].items(), "version-id"); }
+
+Members fields(const Json& metadata) {
+  Members members{{"location", place_of(metadata["location"])}};
+  for (const char* key : {"format-version", "current-version-id", "current-schema-id", "default-spec-id",
+                          "default-sort-order-id", "last-column-id", "last-sequence-number", "next-row-id"}) {
+    members[key] = metadata.optional_integer(key).value_or(0);
+  }
+  return members;
+}
+
+struct Aspect {
+  std::string_view noun;
+  Members (*members)(const Json&);
+  bool is_immutable;
+  bool in_tables;
+  bool in_views;
+};
+
+constexpr std::array kAspects{
+    Aspect{"field", fields, false, true, true},
+    Aspect{"schema", schemas, true, true, true},
+    Aspect{"partition spec", specs, true, true, false},
+    Aspect{"sort order", sort_orders, true, true, false},
+    Aspect{"ref", refs, false, true, false},
+    Aspect{"snapshot", snapshots, true, true, false},
+    Aspect{"statistics file", statistics, false, true, false},
+    Aspect{"version", view_versions, true, false, true},
+    Aspect{"property", properties, false, true, true},
+};
+
+std::string describe_difference(std::string_view noun, const std::string& id, const Json& expected,
+                                const Json& actual) {
+  if (!expected.is_object()) {
+    return cat("{} {} is {} in the replica, and should be {}", noun, id, actual.text(), expected.text());
+  }
+  for (const auto& [key, value] : expected.members()) {
+    if (value != actual[key]) return cat("{} {} differs from the source's in {}", noun, id, key);
+  }
+  return cat("{} {} differs from the source's", noun, id);
+}
+
+}  // namespace
+
+MetadataDifferences compare_metadata(const Json& expected, const Json& replica) {
+  MetadataDifferences differences;
+  for (const Aspect& aspect : kAspects) {
+    if (!(expected.has("view-uuid") ? aspect.in_views : aspect.in_tables)) continue;
+    Members present = aspect.members(replica);
+    for (const auto& [id, wanted] : aspect.members(expected)) {
+      const auto found = present.extract(id);
+      if (found.empty()) {
+        differences.changes.push_back(cat("the replica lacks {} {}", aspect.noun, id));
+      } else if (found.mapped() != wanted) {
+        (aspect.is_immutable ? differences.contradictions : differences.changes)
+            .push_back(describe_difference(aspect.noun, id, wanted, found.mapped()));
+      }
+    }
+    for (const auto& [id, extra] : present) {
+      differences.changes.push_back(cat("{} {} is in the replica alone", aspect.noun, id));
+    }
+  }
+  return differences;
+}
+
+}  // namespace serac

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/json.h"
+#include "base/text.h"
+
+namespace serac {
+
+struct MetadataDifferences {
+  // What both have under one id, and should never differ in.
+  Strings contradictions;
+  // What commits to the source could explain.
+  Strings changes;
+};
+
+// `expected` is the source's metadata, translated. How a catalog words metadata makes no difference.
+MetadataDifferences compare_metadata(const Json& expected, const Json& replica);
+
+}  // namespace serac
