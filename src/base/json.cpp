@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -135,9 +136,15 @@ const std::string& Json::string(std::string_view key) const {
 
 std::int64_t Json::integer(std::string_view key) const {
   const Json& value = (*this)[key];
-  const auto number = parse_integer(value.text_);
-  if (!value.is_number() || !number) fail(Fault::kDamaged, "'{}' is missing or is not a 64-bit integer", key);
-  return *number;
+  if (value.is_number()) {
+    if (const auto number = parse_integer(value.text_)) return *number;
+    // Some writers take snapshot ids for unsigned. Wrapped, they stay distinct.
+    std::uint64_t large = 0;
+    const char* end = value.text_.data() + value.text_.size();
+    const auto [stop, error] = std::from_chars(value.text_.data(), end, large);
+    if (stop == end && error == std::errc()) return static_cast<std::int64_t>(large);
+  }
+  fail(Fault::kDamaged, "'{}' is missing or is not a 64-bit integer", key);
 }
 
 std::optional<std::int64_t> Json::optional_integer(std::string_view key) const {

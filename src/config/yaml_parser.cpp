@@ -41,7 +41,11 @@ class YamlBuilder {
     for (const auto& pair : node) {
       Yaml member = build(pair.second, pair.first.Scalar(), pair.first.Mark().line + 1, depth + 1);
       if (member.key_ == "<<") {
-        for (const Yaml& base : member.is_map() ? std::vector{member} : member.items()) merged.append_range(base.members());
+        if (member.is_map()) {
+          merged.append_range(member.members());
+        } else {
+          for (const Yaml& base : member.items()) merged.append_range(base.members());
+        }
         continue;
       }
       if (has(member)) member.complain(cat("'{}' is given twice", member.key_));

@@ -23,7 +23,7 @@ std::string write_parquet_batches(const arrow::Schema& schema, arrow::Compressio
                                   const std::shared_ptr<const arrow::KeyValueMetadata>& metadata,
                                   const Produce& produce) {
   const auto stream = value_of(arrow::io::BufferOutputStream::Create());
-  const auto properties = parquet::WriterProperties::Builder().compression(codec)->enable_store_decimal_as_integer()->build();
+  const auto properties = parquet::WriterProperties::Builder().compression(codec)->created_by("serac version 1")->enable_store_decimal_as_integer()->build();
   const auto writer = value_of(parquet::arrow::FileWriter::Open(schema, arrow::default_memory_pool(), stream, properties));
   produce([&](const arrow::RecordBatch& batch) { check(writer->WriteRecordBatch(batch)); });
   if (metadata) check(writer->AddKeyValueMetadata(metadata));

@@ -56,8 +56,8 @@ Members snapshots(const Json& metadata) {
 Members refs(const Json& metadata) {
   Members members;
   for (const auto& [name, id] : TableMetadata(metadata).refs) {
-    members[name] = metadata["refs"].has(name) ? metadata["refs"][name]
-                                               : Json::object({{"snapshot-id", id}, {"type", "branch"}});
+    members[name] = metadata["refs"].has(name) ? metadata["refs"][name] : Json::object({{"type", "branch"}});
+    members[name].set("snapshot-id", id);
   }
   return members;
 }

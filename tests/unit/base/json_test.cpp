@@ -1,0 +1,26 @@
+#include "base/json.h"
+
+#include "support/testing.h"
+
+namespace serac {
+namespace {
+
+TEST(Json, KeepsOrderAndDigits) {
+  EXPECT_EQ(Json::parse(R"({"z":1.10,"a":[9223372036854775807,null]})").dump(), R"({"z":1.10,"a":[9223372036854775807,null]})");
+  EXPECT_EQ(Json::parse(R"({"é":"line\n\"quoted\""})").string("é"), "line\n\"quoted\"");
+}
+
+TEST(Json, EqualityIgnoresOrderAndNullMembers) {
+  EXPECT_EQ(Json::parse(R"({"a":1,"b":2,"c":null})"), Json::parse(R"({"b":2,"a":1})"));
+  EXPECT_NE(Json::parse("[1,2]"), Json::parse("[2,1]"));
+  EXPECT_NE(Json::parse("1"), Json::parse(R"("1")"));
+}
+
+TEST(Json, BadInputIsDamage) {
+  EXPECT_TRUE(fails_with(Fault::kDamaged, "", [] { Json::parse(R"({"a":)"); }));
+  EXPECT_TRUE(fails_with(Fault::kDamaged, "", [] { Json::parse(std::string(100'000, '[')); }));
+  EXPECT_TRUE(fails_with(Fault::kDamaged, "'id'", [] { Json::parse(R"({"id":"7"})").integer("id"); }));
+}
+
+}  // namespace
+}  // namespace serac

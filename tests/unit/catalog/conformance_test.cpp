@@ -1,0 +1,134 @@
+// Runs on SQLite and on a local Hadoop catalog, or on the catalog that SERAC_TEST_CATALOG describes
+// as {"type": ..., "warehouse": ..., "properties": {...}}.
+
+#include <algorithm>
+#include <atomic>
+
+#include "base/hash.h"
+#include "base/thread_pool.h"
+#include "catalog/hadoop/hadoop_catalog.h"
+#include "catalog/open.h"
+#include "support/testing.h"
+#include "table/sample_table.h"
+
+namespace serac {
+namespace {
+
+Json given_setting() { return Json::parse(environment_variable("SERAC_TEST_CATALOG").value_or("{}")); }
+
+Strings types_to_test() {
+  const Json setting = given_setting();
+  return setting.has("type") ? Strings{setting.string("type")} : Strings{"hadoop", "jdbc"};
+}
+
+class CatalogConformance : public testing::TestWithParam<std::string> {
+ protected:
+  CatalogSettings settings() const {
+    const Json given = given_setting();
+    if (given.has("type")) return {GetParam(), "test", given["warehouse"].text(), given["properties"].properties()};
+    return {GetParam(), "test", scratch / "warehouse", {{"uri", "jdbc:sqlite:" + (scratch / "catalog.db")}}};
+  }
+
+  SampleTable create(const std::string& name) {
+    return {*catalog, {space, name}, default_table_location(settings().warehouse, {space, name})};
+  }
+
+  Strings names() const {
+    Strings found;
+    for (const Listed& listed : catalog->list(space)) found.push_back(listed.name);
+    std::ranges::sort(found);
+    return found;
+  }
+
+  Scratch scratch;
+  std::unique_ptr<Catalog> catalog = open_catalog(settings(), Storage(settings().properties));
+  Namespace space{"n" + random_uuid().substr(0, 8)};
+  TableId id{space, "orders"};
+  ThreadPool pool{6};
+};
+
+TEST_P(CatalogConformance, WhatIsMissingIsEmpty) {
+  EXPECT_FALSE(catalog->load_namespace(space));
+  EXPECT_FALSE(catalog->load(id));
+  EXPECT_FALSE(catalog->metadata_location(id));
+  EXPECT_EQ(names(), Strings{});
+}
+
+TEST_P(CatalogConformance, KeepsEveryIdOfWhatWasCommitted) {
+  SampleTable table = create("orders");
+  table.delete_rows(table.append(3), {1});
+  const CatalogEntry loaded = present(catalog->load(id));
+  EXPECT_EQ(catalog->metadata_location(id), loaded.metadata_location);
+  EXPECT_EQ(uuid_of(loaded.metadata), uuid_of(table.entry().metadata));
+  EXPECT_EQ(TableMetadata(loaded.metadata).snapshots.size(), 2);
+  EXPECT_EQ(TableMetadata(loaded.metadata).last_sequence_number, 2);
+  EXPECT_TRUE(std::ranges::contains(catalog->list_namespaces({}), space));
+  catalog->create_namespace(space, {});
+  EXPECT_EQ(names(), Strings{"orders"});
+}
+
+TEST_P(CatalogConformance, ATakenNameAndAStaleBaseAreConflicts) {
+  SampleTable table = create("orders");
+  SampleTable stale = table;
+  table.append(1);
+  EXPECT_TRUE(fails_with(Fault::kConflict, "", [&] { stale.append(2); }));
+  EXPECT_TRUE(fails_with(Fault::kConflict, "", [&] { create("orders"); }));
+  EXPECT_EQ(catalog->metadata_location(id), table.entry().metadata_location);
+}
+
+TEST_P(CatalogConformance, OneOfManyRacingCommitsWins) {
+  const SampleTable table = create("orders");
+  std::atomic<int> winners = 0;
+  pool.for_each(6, [&](std::size_t) {
+    try {
+      SampleTable(table).append(1);
+      ++winners;
+    } catch (const Error& error) {
+      EXPECT_EQ(error.fault(), Fault::kConflict) << error.what();
+    }
+  });
+  EXPECT_EQ(winners, 1);
+  EXPECT_EQ(TableMetadata(present(catalog->load(id)).metadata).snapshots.size(), 1);
+}
+
+TEST_P(CatalogConformance, AnAwkwardNameIsKeptExactlyOrRefused) {
+  Strings kept;
+  for (const char* name : {"a_b", "axb", "9", "select", "a b", "a%20b", "a+b", "it's", "Größe", "Mixed", "mixed"}) {
+    try {
+      const std::string uuid = uuid_of(create(name).entry().metadata);
+      EXPECT_EQ(uuid_of(present(catalog->load({space, name})).metadata), uuid) << name;
+      kept.emplace_back(name);
+    } catch (const Error& error) {
+      EXPECT_EQ(error.fault(), Fault::kRefused) << name << ": " << error.what();
+    }
+  }
+  std::ranges::sort(kept);
+  EXPECT_GE(kept.size(), 5);
+  EXPECT_EQ(names(), kept);
+}
+
+TEST_P(CatalogConformance, ListsMoreThanAPage) {
+  constexpr std::size_t kTables = 105;
+  create("t0");
+  pool.for_each(kTables - 1, [&](std::size_t index) { create(cat("t{}", index + 1)); });
+  EXPECT_EQ(names().size(), kTables);
+}
+
+TEST_P(CatalogConformance, RenamesOrSaysThatItCannot) {
+  const SampleTable table = create("orders");
+  create("taken");
+  if (!catalog->abilities().rename) {
+    EXPECT_TRUE(fails_with(Fault::kRefused, "rename", [&] { catalog->rename(id, {space, "sales"}); }));
+    return;
+  }
+  EXPECT_TRUE(fails_with(Fault::kConflict, "", [&] { catalog->rename(id, {space, "taken"}); }));
+  catalog->rename(id, {space, "sales"});
+  EXPECT_EQ(names(), (Strings{"sales", "taken"}));
+  EXPECT_EQ(catalog->metadata_location({space, "sales"}), table.entry().metadata_location);
+}
+
+INSTANTIATE_TEST_SUITE_P(CatalogConformance, CatalogConformance, testing::ValuesIn(types_to_test()),
+                         [](const auto& type) { return type.param; });
+
+}  // namespace
+}  // namespace serac

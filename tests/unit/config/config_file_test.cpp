@@ -1,0 +1,42 @@
+#include "config/config_file.h"
+
+#include "support/testing.h"
+
+namespace serac {
+namespace {
+
+constexpr std::string_view kConfig = R"(warehouses:
+  dr: {location: ./dr}
+catalogs:
+  prod: {type: hadoop, warehouse: "s3://prod/w"}
+  far away: {type: hadoop, warehouse: dr}
+scopes:
+  scratch: {namespace: sales, pattern: "tmp_.*"}
+replications:
+  to-dr: {source: prod, target: far away, snapshots: latest, include: [sales.*], exclude: [scratch]}
+)";
+
+std::string with(std::string_view from, std::string_view to) {
+  std::string text(kConfig);
+  return text.replace(text.find(from), from.size(), to);
+}
+
+TEST(ConfigFile, ResolvesNamesAndRelativePaths) {
+  const Replication job = parse_config(std::string(kConfig), "/etc/serac/serac.yaml").replication("to-dr");
+  EXPECT_EQ(job.target.warehouse.location, "/etc/serac/dr");
+  EXPECT_EQ(job.snapshots, SnapshotChoice::kLatest);
+  EXPECT_TRUE(job.include.at(0).matches({{"sales"}, "orders"}));
+  EXPECT_TRUE(job.exclude.at(0).matches({{"sales"}, "tmp_1"}));
+  EXPECT_FALSE(job.exclude.at(0).matches({{"sales"}, "my_tmp_1"}));
+}
+
+TEST(ConfigFile, AMistakeNamesFileLineAndTheNearestKey) {
+  for (const char* part : {"serac.yaml:9", "'snapshots'"}) {
+    EXPECT_TRUE(fails_with(Fault::kUsage, part, [] { parse_config(with("snapshots", "snapshot"), "serac.yaml"); }));
+  }
+  EXPECT_TRUE(fails_with(Fault::kUsage, "'prod'", [] { parse_config(with("source: prod", "source: prd"), "serac.yaml"); }));
+  EXPECT_TRUE(fails_with(Fault::kUsage, "serac.yaml:7", [] { parse_config(with("tmp_.*", "tmp_("), "serac.yaml"); }));
+}
+
+}  // namespace
+}  // namespace serac

@@ -1,0 +1,81 @@
+#include <filesystem>
+
+#include "support/two_sites.h"
+
+namespace serac {
+namespace {
+
+class Check : public TwoSites {
+ protected:
+  void SetUp() override {
+    data_file = orders.append(50);
+    orders.delete_rows(data_file, {1, 2});
+    ASSERT_TRUE(is_replicated(replicate()));
+  }
+
+  static void flip_a_byte(const std::string& path) {
+    std::string bytes = Storage().read(path);
+    bytes[bytes.size() / 2] ^= 1;
+    Storage().replace(path, bytes);
+  }
+
+  std::string data_file;
+};
+
+TEST_F(Check, FindsAndRepairsDamageToAnyOneFile) {
+  for (const std::string& file : files_below(dr.warehouse)) {
+    if (file.ends_with(".json")) continue;
+    const std::string sound = Storage().read(file);
+    const std::vector<std::function<void()>> harms{[&] { std::filesystem::remove(file); },
+                                                   [&] { std::filesystem::resize_file(file, sound.size() - 1); },
+                                                   [&] { flip_a_byte(file); }};
+    for (const auto& harm : harms) {
+      harm();
+      const CheckReport found = check();
+      ASSERT_EQ(found.problems.size(), 1) << file;
+      EXPECT_EQ(found.problems[0].path, file);
+      EXPECT_TRUE(is_consistent(check({Depth::kBytes, true})));
+      EXPECT_EQ(Storage().read(file), sound);
+    }
+  }
+  EXPECT_EQ(replicate().status, TableStatus::kUnchanged);
+}
+
+TEST_F(Check, RepairsAReplicaThatHasLostEveryFile) {
+  std::filesystem::remove_all(dr.warehouse);
+  EXPECT_EQ(check().status, CheckStatus::kInconsistent);
+  EXPECT_TRUE(is_consistent(check({Depth::kBytes, true})));
+  EXPECT_EQ(dr.rows("orders"), prod.rows("orders"));
+  EXPECT_EQ(dr.load("orders").metadata.string("location"), dr.warehouse + "/sales/orders");
+}
+
+TEST_F(Check, RepairDoesNotReplaceASoundCopyWithARewrittenSource) {
+  const std::string sound = Storage().read(data_file);
+  flip_a_byte(data_file);
+  const CheckReport report = check({Depth::kBytes, true});
+  EXPECT_EQ(report.status, CheckStatus::kInconsistent);
+  EXPECT_EQ(Storage().read(in_replica(data_file)), sound);
+}
+
+TEST_F(Check, TellsBehindFromDamaged) {
+  orders.append(1);
+  orders.set_property("owner", "sales");
+  const CheckReport behind = check();
+  EXPECT_EQ(behind.status, CheckStatus::kBehind);
+  EXPECT_EQ(behind.commits_behind, 2);
+  std::filesystem::remove(in_replica(data_file));
+  EXPECT_EQ(check().status, CheckStatus::kInconsistent);
+}
+
+TEST_F(Check, DoesNotTrustTheRecord) {
+  const CatalogEntry replica = dr.load("orders");
+  Json edited = replica.metadata;
+  edited.edit("schemas").items().at(0).edit("fields").items().at(1).set("name", "memo");
+  Storage().replace(replica.metadata_location, edited.dump());
+  const CheckReport report = check({Depth::kMetadata});
+  ASSERT_EQ(report.problems.size(), 1);
+  EXPECT_TRUE(contains(report.problems[0].reason, "schema 0"));
+}
+
+}  // namespace
+}  // namespace serac
