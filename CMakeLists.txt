@@ -15,10 +15,10 @@ include(cmake/rooms.cmake)
 add_room(base
   PUBLIC fmt::fmt
   PRIVATE CURL::libcurl OpenSSL::Crypto nlohmann_json::nlohmann_json PkgConfig::codecs PkgConfig::sql
-          pugixml::pugixml aws-cpp-sdk-core)
+          PkgConfig::kerberos          pugixml::pugixml aws-cpp-sdk-core)
 add_room(avro USES base)
 add_room(storage USES base)
-add_room(iceberg USES avro storage PRIVATE Parquet::parquet_shared)
+add_room(iceberg USES avro storage PRIVATE Parquet::parquet_shared roaring::roaring)
 add_room(catalog USES iceberg)
 add_room(transfer USES storage)
 add_room(config USES catalog PRIVATE yaml-cpp::yaml-cpp re2::re2)

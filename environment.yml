@@ -15,7 +15,10 @@ dependencies:
 
   - aws-sdk-cpp=1.11.833
   - cli11=2.7.2
+  - cpp-httplib=0.43.2
+  - croaring=4.7.0
   - fmt=12.1.0
+  - krb5=1.22.2
   - libarrow=25.0.0
   - libcurl=8.23.0
   - libdeflate=1.26
@@ -23,6 +26,7 @@ dependencies:
   - libpq=18.6
   - libsqlite=3.54.1
   - lz4-c=1.10.0
+  - mariadb-connector-c=3.4.8
   - nlohmann_json=3.12.0
   - openssl=3.6.5
   - pugixml=1.15

@@ -82,6 +82,14 @@ std::string origin_of(std::string_view url) {
   return cat("{}{}", origin.substr(0, host), origin.substr(origin.contains('@') ? origin.rfind('@') + 1 : host));
 }
 
+// They would be tidied away on the way, and the request would reach another object.
+void refuse_dot_segments(std::string_view url) {
+  const std::string path = cat("{}/", url.substr(0, url.find('?')));
+  if (path.contains("/./") || path.contains("/../")) {
+    fail(Fault::kRefused, "a name of '.' or '..' cannot be sent to {}", origin_of(url));
+  }
+}
+
 Fault fault_of(CURLcode code) {
   switch (code) {
     case CURLE_UNSUPPORTED_PROTOCOL:
@@ -104,15 +112,16 @@ Fault HttpResponse::fault() const {
   return Fault::kFailed;
 }
 
-HttpClient::HttpClient(const Properties& properties)
-    : ca_file_(find_property(properties, {"ssl.ca-file", "ssl.cabundle"})
+NetworkSettings::NetworkSettings(const Properties& properties)
+    : ca_file(find_property(properties, {"ssl.ca-file", "ssl.cabundle"})
                    .or_else([] { return environment_variable("SSL_CERT_FILE"); })
                    .value_or("")),
-      connect_timeout_ms_(count_property(properties, "http-client.connection-timeout-ms", 10'000)),
-      stall_timeout_ms_(count_property(properties, "http-client.socket-timeout-ms", 60'000)) {}
+      connect_timeout_ms(count_property(properties, "http-client.connection-timeout-ms", 10'000)),
+      stall_timeout_ms(count_property(properties, "http-client.socket-timeout-ms", 60'000)) {}
 
 HttpResponse HttpClient::send(const HttpRequest& request) const {
   throw_if_stopped();
+  refuse_dot_segments(request.url);
   CURL* curl = thread_handle();
   HttpResponse response;
   std::array<char, CURL_ERROR_SIZE> detail{};
@@ -121,14 +130,13 @@ HttpResponse HttpClient::send(const HttpRequest& request) const {
   set_method(curl, request);
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
   curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "serac");
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, connect_timeout_ms_);
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, settings_.connect_timeout_ms);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (stall_timeout_ms_ + 999) / 1000);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (settings_.stall_timeout_ms + 999) / 1000);
   curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, static_cast<long>(256 * kKiB));
   curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, static_cast<long>(256 * kKiB));
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
@@ -138,7 +146,7 @@ HttpResponse HttpClient::send(const HttpRequest& request) const {
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, heed_stop);
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-  if (!ca_file_.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file_.c_str());
+  if (!settings_.ca_file.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, settings_.ca_file.c_str());
   if (const auto& signing = request.sigv4) {
     curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, cat("aws:amz:{}:{}", signing->region, signing->service).c_str());
     curl_easy_setopt(curl, CURLOPT_USERNAME, signing->keys.id.c_str());
@@ -156,6 +164,11 @@ HttpResponse HttpClient::send(const HttpRequest& request) const {
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
   response.status = static_cast<int>(status);
   return response;
+}
+
+std::string as_endpoint(std::string address) {
+  while (address.ends_with('/')) address.pop_back();
+  return address.empty() || address.contains("://") ? address : "https://" + address;
 }
 
 std::string encode_query(const HttpFields& fields) {

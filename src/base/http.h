@@ -45,20 +45,29 @@ struct HttpResponse {
   Fault fault() const;
 };
 
+struct NetworkSettings {
+  // Reads ssl.ca-file, http-client.connection-timeout-ms and http-client.socket-timeout-ms.
+  explicit NetworkSettings(const Properties& properties);
+
+  std::string ca_file;
+  std::int64_t connect_timeout_ms;
+  std::int64_t stall_timeout_ms;
+};
+
 // Thread-safe; each thread keeps its own connections. It follows no redirect and never retries.
 class HttpClient {
  public:
-  // Reads ssl.ca-file, http-client.connection-timeout-ms and http-client.socket-timeout-ms.
-  explicit HttpClient(const Properties& properties);
+  explicit HttpClient(const Properties& properties) : settings_(properties) {}
 
   // Returns any status. Throws kTransient when no whole reply came: the server may have acted.
   HttpResponse send(const HttpRequest& request) const;
 
  private:
-  std::string ca_file_;
-  std::int64_t connect_timeout_ms_;
-  std::int64_t stall_timeout_ms_;
+  NetworkSettings settings_;
 };
+
+// With no last slash, and with https:// if it has no scheme.
+std::string as_endpoint(std::string address);
 
 // "a=1&b=2", escaped.
 std::string encode_query(const HttpFields& fields);

@@ -87,6 +87,14 @@ std::int64_t Json::integer() const {
   return *value;
 }
 
+Json Json::parse_or_null(std::string_view text) {
+  try {
+    return parse(text);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 bool Json::boolean() const {
   expect(Kind::kBoolean, "true or false");
   return text_ == "true";

@@ -39,6 +39,8 @@ class Json {
   static Json array(std::vector<Json> items = {});
   static Json object(std::initializer_list<Member> members = {});
   static Json parse(std::string_view text);
+  // For a server's complaint, which may be in any form.
+  static Json parse_or_null(std::string_view text);
 
   // Bytes that are not UTF-8 are written as U+FFFD.
   std::string dump() const;

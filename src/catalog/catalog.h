@@ -16,6 +16,7 @@ enum class ObjectKind : std::uint8_t { kTable, kView, kOther };
 struct Listed {
   std::string name;
   ObjectKind kind = ObjectKind::kTable;
+  std::string metadata_location;  // If the listing gives it.
 };
 
 // One version of an Iceberg table or view.
@@ -35,6 +36,8 @@ class Catalog {
     bool rename = false;
     // Whether one commit can put a table of another UUID under a name.
     bool replace_table = false;
+    // Whether the server, not the client, words the metadata, which must then be read back.
+    bool builds_metadata = false;
   };
 
   virtual ~Catalog() = default;
@@ -45,6 +48,8 @@ class Catalog {
   virtual const Storage& storage() const = 0;
   virtual Storage& storage() = 0;
 
+  // Throws kNotFound if the catalog itself is not there. Other calls take that for an empty one.
+  virtual void check_exists() const {}
   // The namespaces directly below `parent`.
   virtual std::vector<Namespace> list_namespaces(const Namespace& parent) const = 0;
   virtual std::optional<Properties> load_namespace(const Namespace& space) const = 0;
@@ -57,6 +62,8 @@ class Catalog {
   virtual std::optional<std::string> fixed_location(const TableId& /*id*/) const { return std::nullopt; }
   // Throws kRefused if commit would not keep `metadata` as it is, so that nothing is copied in vain.
   virtual void check_commit(const TableId& /*id*/, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {}
+  // A state to commit first, if the catalog cannot get from `base` to `metadata` truly in one commit.
+  virtual std::optional<Json> next_step(const CatalogEntry* /*base*/, const Json& /*metadata*/) const { return std::nullopt; }
 
   // Its parent must exist. An existing namespace is no error.
   virtual void create_namespace(const Namespace& space, const Properties& properties) = 0;

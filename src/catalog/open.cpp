@@ -2,6 +2,9 @@
 
 #include "base/error.h"
 #include "catalog/hadoop/hadoop_catalog.h"
+#include "catalog/glue/glue_catalog.h"
+#include "catalog/hive/hive_catalog.h"
+#include "catalog/rest/rest_catalog.h"
 #include "catalog/jdbc/jdbc_catalog.h"
 
 namespace serac {
@@ -26,13 +29,16 @@ std::unique_ptr<Catalog> open_hadoop(const CatalogSettings& settings, Storage st
 }  // namespace
 
 const Strings& catalog_types() {
-  static const Strings types{"hadoop", "jdbc"};
+  static const Strings types{"glue", "hadoop", "hive", "jdbc", "rest"};
   return types;
 }
 
 std::unique_ptr<Catalog> open_catalog(const CatalogSettings& settings, Storage storage) {
   if (settings.type == "jdbc") return open_jdbc(settings, std::move(storage));
   if (settings.type == "hadoop") return open_hadoop(settings, std::move(storage));
+  if (settings.type == "hive") return std::make_unique<HiveCatalog>(settings.properties, settings.warehouse, std::move(storage));
+  if (settings.type == "glue") return std::make_unique<GlueCatalog>(settings.properties, std::move(storage));
+  if (settings.type == "rest") return std::make_unique<RestCatalog>(settings.properties, std::move(storage));
   fail(Fault::kUsage, "unknown catalog type '{}'{}", settings.type, suggestion(settings.type, catalog_types()));
 }
 

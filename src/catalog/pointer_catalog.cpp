@@ -21,6 +21,18 @@ bool descends_from(const CatalogEntry& entry, const std::string& location) {
 
 }  // namespace
 
+Listed listed_by_parameters(std::string name, const Properties& parameters) {
+  const std::string type = to_lower(find_property(parameters, {"table_type"}).value_or(""));
+  const auto location = find_property(parameters, {"metadata_location"});
+  if (!location || (type != "iceberg" && type != "iceberg-view")) return {std::move(name), ObjectKind::kOther};
+  return {std::move(name), type == "iceberg" ? ObjectKind::kTable : ObjectKind::kView, *location};
+}
+
+std::string location_of_iceberg(const TableId& id, const Listed& listed) {
+  if (listed.kind == ObjectKind::kOther) fail(Fault::kRefused, "{} exists, and is not an Iceberg table", id.to_string());
+  return listed.metadata_location;
+}
+
 std::string write_metadata_file(Storage& storage, const Json& metadata, std::string_view previous_location) {
   const std::string_view previous = file_name(previous_location);
   const std::int64_t version = parse_integer(previous.substr(0, previous.find('-'))).value_or(-1) + 1;
@@ -51,17 +63,17 @@ std::string PointerCatalog::commit(const TableId& id, const CatalogEntry* base, 
   const std::string expected = base != nullptr ? base->metadata_location : "";
   if (!metadata.has("view-uuid")) continue_metadata_log(metadata, base != nullptr ? base->metadata : Json(), expected);
   const std::string location = write_metadata_file(storage_, metadata, expected);
-  swap_and_settle(id, expected, {location, std::move(metadata)});
+  swap_and_settle(id, base, {location, std::move(metadata)});
   return location;
 }
 
-void PointerCatalog::register_entry(const TableId& id, const CatalogEntry& entry) { swap_and_settle(id, "", entry); }
+void PointerCatalog::register_entry(const TableId& id, const CatalogEntry& entry) { swap_and_settle(id, nullptr, entry); }
 
-void PointerCatalog::swap_and_settle(const TableId& id, const std::string& expected, const CatalogEntry& next) {
+void PointerCatalog::swap_and_settle(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) {
   throw_if_stopped();
   const StopScope shielded;
   try {
-    swap_pointer(id, expected, next);
+    swap_pointer(id, base, next);
   } catch (const Error& error) {
     if (error.fault() != Fault::kTransient && error.fault() != Fault::kConflict) throw;
     try {

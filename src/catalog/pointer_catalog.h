@@ -17,15 +17,20 @@ class PointerCatalog : public Catalog {
   void register_entry(const TableId& id, const CatalogEntry& entry) override;
 
  protected:
-  // Points `id` at `next` if it points at `expected`, or for an empty `expected` if the name is
-  // free. Tries once. Throws kConflict, or kTransient when it may or may not have happened.
-  virtual void swap_pointer(const TableId& id, const std::string& expected, const CatalogEntry& next) = 0;
+  // Points `id` at `next` if it points at `base`, or without a base if the name is free.
+  // Tries once. Throws kConflict, or kTransient when it may or may not have happened.
+  virtual void swap_pointer(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) = 0;
 
  private:
-  void swap_and_settle(const TableId& id, const std::string& expected, const CatalogEntry& next);
+  void swap_and_settle(const TableId& id, const CatalogEntry* base, const CatalogEntry& next);
 
   Storage storage_;
 };
+
+// For Hive and Glue, whose tables say in their parameters whether they are Iceberg's.
+Listed listed_by_parameters(std::string name, const Properties& parameters);
+// Throws kRefused for a table that is not.
+std::string location_of_iceberg(const TableId& id, const Listed& listed);
 
 // Writes `metadata` under a new name that follows `previous_location`'s version, and returns it.
 std::string write_metadata_file(Storage& storage, const Json& metadata, std::string_view previous_location);

@@ -69,6 +69,10 @@ class ConfigReader {
     } else if (catalog.type != "rest" && entry["properties"]["warehouse"].is_set()) {
       catalog.warehouse.location = location_in(entry["properties"]["warehouse"]);
     }
+    if (const auto uri = find_property(catalog.properties, {"uri"}); uri && catalog.type == "hadoop" &&
+        catalog.warehouse.location.starts_with('/')) {
+      catalog.warehouse.location = join_path(*uri, catalog.warehouse.location.substr(1));
+    }
     constexpr std::string_view kSqlite = "jdbc:sqlite:";
     if (const auto uri = find_property(catalog.properties, {"uri"}); uri && uri->starts_with(kSqlite)) {
       const std::string file = uri->substr(kSqlite.size());
@@ -151,6 +155,7 @@ class ConfigReader {
     refuse_unsupported(entry["retain"]);
     if (entry["on-drop"].choice({"keep", "drop"}) != 0) refuse_unsupported(entry["on-drop"]);
     entry["start"].boolean();
+    entry["notes"].text();
 
     Replication job{.name = entry.key(),
                     .source = catalog_named(entry.required("source")),

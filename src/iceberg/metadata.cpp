@@ -59,10 +59,7 @@ TableMetadata::TableMetadata(const Json& json)
     }
   }
   if (current_snapshot_id == -1) current_snapshot_id.reset();
-  if (current_snapshot_id) refs["main"] = *current_snapshot_id;
-  for (const auto& [name, ref] : json["refs"].members()) {
-    if (ref.integer("snapshot-id") != -1) refs[name] = ref.integer("snapshot-id");
-  }
+  for (const auto& [name, ref] : refs_of(json).members()) refs[name] = ref.integer("snapshot-id");
   for (const auto& [name, id] : refs) {
     if (find_snapshot(id) == nullptr) fail(Fault::kDamaged, "ref {} names snapshot {}, which is not listed", name, id);
   }
@@ -114,11 +111,31 @@ std::int64_t last_change_ms(const Json& metadata) {
 }
 
 const Json& current_schema(const Json& metadata) {
+  const Json* id = &metadata["current-schema-id"];
+  for (const Json& version : metadata["versions"].items()) {
+    if (version["version-id"] == metadata["current-version-id"]) id = &version["schema-id"];
+  }
   for (const Json& schema : metadata["schemas"].items()) {
-    if (schema["schema-id"] == metadata["current-schema-id"]) return schema;
+    if (schema["schema-id"] == *id) return schema;
   }
   if (!metadata.has("schema")) fail(Fault::kDamaged, "the metadata lacks its current schema");
   return metadata["schema"];
+}
+
+Json refs_of(const Json& metadata) {
+  Json refs = Json::object();
+  if (metadata.optional_integer("current-snapshot-id").value_or(-1) != -1) {
+    refs.set("main", Json::object({{"snapshot-id", metadata["current-snapshot-id"]}, {"type", "branch"}}));
+  }
+  for (const auto& [name, ref] : metadata["refs"].members()) {
+    if (ref.integer("snapshot-id") != -1) refs.set(name, ref);
+  }
+  return refs;
+}
+
+int format_version_of_snapshot(const Json& snapshot) {
+  if (snapshot.has("first-row-id")) return 3;
+  return snapshot.optional_integer("sequence-number").value_or(0) > 0 ? 2 : 1;
 }
 
 std::vector<Json> schemas_of(const Json& metadata) {

@@ -30,6 +30,11 @@ struct StatisticsFile {
 
 constexpr std::array<std::string_view, 2> kStatisticsLists{"statistics", "partition-statistics"};
 
+constexpr std::string_view kMetadataPath = "write.metadata.path";
+// The table properties that tell writers where to put files.
+constexpr std::array<std::string_view, 4> kPathProperties{"write.data.path", "write.object-storage.path",
+                                                          "write.folder-storage.path", kMetadataPath};
+
 // What serac needs to know of a table's metadata. The JSON stays the record of it.
 struct TableMetadata {
   // Throws kDamaged, and kRefused for encryption or a format version above 3.
@@ -67,6 +72,10 @@ std::string uuid_of(const Json& metadata);
 std::int64_t last_change_ms(const Json& metadata);
 // Formats 1 and 2 differ in where they keep these.
 const Json& current_schema(const Json& metadata);
+// With main, even where the JSON leaves it implied.
+Json refs_of(const Json& metadata);
+// The lowest format version in which a table could have made that snapshot.
+int format_version_of_snapshot(const Json& snapshot);
 std::vector<Json> schemas_of(const Json& metadata);
 std::vector<Json> partition_specs_of(const Json& metadata);
 

@@ -1,6 +1,7 @@
 #include "replicate/carrier.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -12,6 +13,7 @@ namespace {
 
 // Bounds the list of files that is in memory, and is still far more than can move at once.
 constexpr std::uint64_t kEntriesAtOnce = 50'000;
+constexpr std::size_t kFilesLookedFor = 6;
 
 }  // namespace
 
@@ -70,6 +72,11 @@ void Carrier::carry_manifests(std::span<const PlannedManifest> manifests) {
       }
     });
   });
+  // Every run takes the same order, so what an earlier one finished comes first.
+  std::ranges::sort(files, {}, &MissingFile::path);
+  Strings first_paths;
+  for (const MissingFile& file : files | std::views::take(kFilesLookedFor)) first_paths.push_back(paths_.target_of(file.path));
+  copier_.notice_earlier_run(first_paths);
   carry_files(files);
   pool.for_each(manifests.size(), [&](std::size_t index) { translate(manifests[index].path, translate_manifest); });
 }

@@ -43,7 +43,7 @@ TableId free_displaced_name(const Catalog& catalog, const TableId& id, const Cat
     const std::optional<CatalogEntry> present = catalog.load(name);
     if (!present || present->metadata_location == entry.metadata_location) return name;
     const auto record = ReplicaRecord::read(present->metadata);
-    if (record && record->source_metadata_location == canonical_path(entry.metadata_location) &&
+    if (record && record->source_metadata_location == entry.metadata_location &&
         record->digest == state_digest(present->metadata)) {
       return name;
     }

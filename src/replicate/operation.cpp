@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/retry.h"
 #include "iceberg/metadata_edits.h"
+#include "replicate/commit.h"
 #include "replicate/displace.h"
 #include "replicate/translate.h"
 #include "storage/path.h"
@@ -30,7 +31,7 @@ class Attempt {
 
   void run() {
     if (pair_.target && standing_.kind == Standing::Kind::kFollowing && options_.repair == nullptr &&
-        record() == standing_.record) {
+        standing_.record && standing_.record->is_current(record())) {
       report_.status = TableStatus::kUnchanged;
       report_.metadata_location = pair_.target->metadata_location;
       return;
@@ -67,12 +68,11 @@ class Attempt {
     return as_left ? Reuse::kAll : Reuse::kAfterScan;
   }
 
-  // With the digest and spellings of the present record, so that the two can be compared.
   ReplicaRecord record() const {
     const Json& source = pair_.source.metadata;
     return {.source_catalog = catalog_fingerprint(route_.source),
             .source_table = pair_.names.source.to_string(),
-            .source_metadata_location = canonical_path(pair_.source.metadata_location),
+            .source_metadata_location = pair_.source.metadata_location,
             .source_digest = state_digest(source),
             .source_updated_ms = last_change_ms(source),
             .source_sequence_number = source.optional_integer("last-sequence-number").value_or(0),
@@ -81,15 +81,12 @@ class Attempt {
             .placement = placement_.choice,
             .owner = owner_fingerprint(route_.target, pair_.names.target),
             .files_folder = placement_.files_folder,
-            .own_spellings = standing_.record && standing_.record->own_spellings,
-            .digest = standing_.record ? standing_.record->digest : ""};
+            .own_spellings = inventory_.has_own_spellings()};
   }
 
   Json replica_metadata() const {
     Json metadata = translate_metadata(wanted_, inventory_);
-    ReplicaRecord made = record();
-    made.own_spellings = inventory_.has_own_spellings();
-    made.write(metadata);
+    record().write(metadata);
     return metadata;
   }
 
@@ -152,7 +149,7 @@ class Attempt {
       report_.metadata_location = replaced->metadata_location;
       return;
     }
-    report_.metadata_location = route_.target.commit(pair_.names.target, replaced, std::move(metadata));
+    report_.metadata_location = commit_replica(route_.target, pair_.names.target, replaced, std::move(metadata));
   }
 
   const Route& route_;
@@ -191,7 +188,7 @@ void run_attempts(const Route& route, const TableNames& names, const OperationOp
     const TablePair pair = loaded ? std::move(*loaded) : load_pair(route, names, options.repair);
     if (pair.source.is_view() && !route.target.abilities().views) {
       report.status = TableStatus::kSkipped;
-      report.error = "it is a view, and the target catalog holds no views";
+      report.error = "it is a view, and the target catalog takes no views";
       return;
     }
     try {

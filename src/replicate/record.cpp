@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "iceberg/metadata.h"
+#include "iceberg/schema.h"
+#include "storage/path.h"
 
 namespace serac {
 namespace {
@@ -14,7 +16,7 @@ constexpr std::size_t kShortFingerprint = 16;
 void describe_view(const Json& metadata, Strings& facts) {
   facts.push_back(cat("version {}", metadata["current-version-id"].text()));
   for (const Json& version : metadata["versions"].items()) {
-    facts.push_back(cat("version {} {}", version["version-id"].text(), version["timestamp-ms"].text()));
+    if (version["version-id"] == metadata["current-version-id"]) facts.push_back(version["timestamp-ms"].text());
   }
 }
 
@@ -22,7 +24,10 @@ void describe_table(const Json& metadata, Strings& facts) {
   const auto id_of = [](const Json& holder, std::string_view key) { return holder.optional_integer(key).value_or(0); };
   facts.push_back(cat("defaults {} {} {}", id_of(metadata, "current-schema-id"), id_of(metadata, "default-spec-id"),
                       id_of(metadata, "default-sort-order-id")));
-  for (const Json& schema : schemas_of(metadata)) facts.push_back(cat("schema {}", id_of(schema, "schema-id")));
+  facts.push_back(cat("counters {} {}", id_of(metadata, "last-sequence-number"), id_of(metadata, "next-row-id")));
+  for (const Json& schema : schemas_of(metadata)) {
+    for (const auto& [id, name] : column_names(schema)) facts.push_back(cat("schema {} {} {}", id_of(schema, "schema-id"), id, name));
+  }
   for (const Json& spec : partition_specs_of(metadata)) facts.push_back(cat("spec {}", id_of(spec, "spec-id")));
   for (const Json& order : metadata["sort-orders"].items()) {
     if (id_of(order, "order-id") != 0) facts.push_back(cat("order {}", id_of(order, "order-id")));
@@ -79,6 +84,14 @@ std::optional<ReplicaRecord> ReplicaRecord::read(const Json& metadata) {
                        .files_folder = text("files-folder"),
                        .own_spellings = text("own-spellings") == "true",
                        .digest = text("digest")};
+}
+
+bool ReplicaRecord::is_current(const ReplicaRecord& wanted) const {
+  const auto facts = [](const ReplicaRecord& one) {
+    return std::tuple(one.source_catalog, one.source_table, canonical_path(one.source_metadata_location),
+                      one.source_digest, one.snapshots, one.settings, one.placement, one.owner);
+  };
+  return facts(*this) == facts(wanted);
 }
 
 void ReplicaRecord::write(Json& metadata) const {

@@ -32,7 +32,8 @@ struct ReplicaRecord {
   // Replaces any record in `metadata`, with the digest of `metadata` as it then is.
   void write(Json& metadata) const;
 
-  bool operator==(const ReplicaRecord&) const = default;
+  // Whether a replica with this record needs nothing to become one with `wanted`.
+  bool is_current(const ReplicaRecord& wanted) const;
 };
 
 // Changes with any commit that changes the table, and not with how a catalog words its metadata.

@@ -11,10 +11,6 @@
 namespace serac {
 namespace {
 
-constexpr std::string_view kMetadataPath = "write.metadata.path";
-constexpr std::array<std::string_view, 4> kPathProperties{"write.data.path", "write.object-storage.path",
-                                                          "write.folder-storage.path", kMetadataPath};
-
 template <typename Edit>
 std::string edit_records(std::string_view bytes, const Edit& edit) {
   avro::Reader reader(bytes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bytes.h"
+#include "storage/path.h"
 
 namespace serac {
 namespace {
@@ -52,6 +53,17 @@ std::string RemoteStore::body_in_range(HttpResponse& response, std::optional<Byt
   if (range && response.status == 200) response.body.erase(0, range->offset);
   if (range && response.body.size() > range->length) response.body.resize(range->length);
   return std::move(response.body);
+}
+
+std::string RemoteStore::key_prefix_of(const std::string& folder) {
+  const std::string place = canonical_path(folder);
+  const std::string_view key = split_path(place).key();
+  return key.empty() ? "" : cat("{}/", key);
+}
+
+void RemoteStore::add_listed(std::vector<FolderEntry>& entries, std::string_view prefix, std::string key, bool is_folder) {
+  if (key.ends_with('/')) key.pop_back();
+  if (key.size() > prefix.size()) entries.push_back({key.substr(prefix.size()), is_folder});
 }
 
 }  // namespace serac

@@ -22,6 +22,11 @@ class RemoteStore : public Store {
   static std::string range_header(ByteRange range);
   // The reply's bytes, also from a server that ignored the range or found it past the end.
   static std::string body_in_range(HttpResponse& response, std::optional<ByteRange> range);
+
+  // What the keys of the objects in a folder start with.
+  static std::string key_prefix_of(const std::string& folder);
+  // Leaves out the marker that some tools store for the folder itself.
+  static void add_listed(std::vector<FolderEntry>& entries, std::string_view prefix, std::string key, bool is_folder);
 };
 
 // Files up to this size are read and written whole.

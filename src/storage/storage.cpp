@@ -4,6 +4,9 @@
 #include <mutex>
 
 #include "base/error.h"
+#include "storage/azure/azure_store.h"
+#include "storage/gcs/gcs_store.h"
+#include "storage/hdfs/hdfs_store.h"
 #include "storage/local/local_store.h"
 #include "storage/path.h"
 #include "storage/s3/s3_store.h"
@@ -15,6 +18,11 @@ std::shared_ptr<Store> open_store(std::string_view scheme, const Properties& pro
                                   const std::string& path) {
   if (scheme.empty() || scheme == "file") return std::make_shared<LocalStore>();
   if (scheme == "s3" || scheme == "s3a" || scheme == "s3n") return std::make_shared<S3Store>(properties);
+  if (scheme == "gs" || scheme == "gcs") return std::make_shared<GcsStore>(properties);
+  if (scheme == "abfss" || scheme == "abfs" || scheme == "wasbs" || scheme == "wasb") {
+    return std::make_shared<AzureStore>(properties);
+  }
+  if (scheme == "hdfs") return std::make_shared<HdfsStore>(properties);
   fail(Fault::kRefused, "cannot reach {}: serac has no store for {}://", path, scheme);
 }
 

@@ -30,8 +30,9 @@ SampleTable::SampleTable(Catalog& catalog, TableId id, const std::string& locati
   metadata.set("table-uuid", random_uuid());
   metadata.set("location", location);
   metadata.set("last-updated-ms", now_ms());
+  catalog_.check_commit(id_, nullptr, metadata);
   create_missing_namespaces(catalog_, catalog_, id_.space);
-  entry_ = read_entry(catalog_.storage(), catalog_.commit(id_, nullptr, std::move(metadata)));
+  commit_and_load(nullptr, std::move(metadata));
 }
 
 std::string SampleTable::append(std::int64_t rows, const std::string& folder) {
@@ -156,7 +157,14 @@ std::int64_t SampleTable::next_time_ms() const {
 
 void SampleTable::commit(Json metadata) {
   metadata.set("last-updated-ms", next_time_ms());
-  entry_ = read_entry(catalog_.storage(), catalog_.commit(id_, &entry_, std::move(metadata)));
+  commit_and_load(&entry_, std::move(metadata));
+}
+
+void SampleTable::commit_and_load(const CatalogEntry* base, Json metadata) {
+  catalog_.commit(id_, base, std::move(metadata));
+  std::optional<CatalogEntry> entry = catalog_.load(id_);
+  if (!entry) fail(Fault::kNotFound, "{} has been dropped", id_.to_string());
+  entry_ = std::move(*entry);
 }
 
 }  // namespace serac

@@ -36,6 +36,7 @@ class SampleTable {
   std::string new_path(std::string_view folder, std::string_view suffix) const;
   std::int64_t next_time_ms() const;
   void commit(Json metadata);
+  void commit_and_load(const CatalogEntry* base, Json metadata);
 
   Catalog& catalog_;
   TableId id_;

@@ -53,6 +53,7 @@ std::vector<Selected> Selection::neighbours(const Catalog& catalog) const {
 
 std::vector<Selected> Selection::list(const Catalog& catalog, Observer& observer) const {
   std::vector<Selected> found = neighbours(catalog);
+  if (found.empty()) catalog.check_exists();
   for (const std::vector<Scope>* scopes : {&include, &exclude}) {
     for (const Scope& scope : *scopes) {
       if (std::ranges::none_of(found, [&](const Selected& one) { return scope.matches(one.id); })) {

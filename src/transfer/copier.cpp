@@ -95,6 +95,12 @@ void Copier::flush() {
   }
 }
 
+void Copier::notice_earlier_run(const Strings& first_paths) {
+  resources_.pool().for_each(first_paths.size(), [&](std::size_t index) {
+    if (!look_first_ && target_.stat(first_paths[index])) look_first_ = true;
+  });
+}
+
 CopyResult Copier::copy(const CopyTask& task) {
   const Store& from = source_.at(task.from);
   const bool direct = target_.at(task.to).copies_directly_from(from);

@@ -35,6 +35,8 @@ class Copier {
   // Keeps the finished files of a run that failed or was stopped.
   ~Copier();
 
+  // Looks for a few of the files that a run starts with, to learn whether an earlier one got as far.
+  void notice_earlier_run(const Strings& first_paths);
   // Throws kDamaged for a source file of the wrong size, and kRefused if the name holds other bytes.
   CopyResult copy(const CopyTask& task);
   // Like copy, but replaces a file that is `known_damaged` or turns out to differ.

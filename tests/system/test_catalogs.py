@@ -38,7 +38,7 @@ def test_an_empty_database_gets_tables_that_java_and_pyiceberg_use(spark, source
     target.append([2])
     spark.attach(target)
     table = SparkTable(spark, target, ORDERS)
-    table.insert(3, 4)
+    table.sql("INSERT INTO $T VALUES (3, NULL)")
     assert table.ids() == [0, 1, 2, 3]
 
 
@@ -62,18 +62,15 @@ def test_both_layouts_work_and_neither_is_altered(source, new_jdbc_site, new_sit
     assert columns(middle) == before
 
 
-def test_a_view_is_skipped_and_a_row_without_a_type_is_a_table(new_jdbc_site, target):
+def test_a_row_without_a_type_is_a_table(new_jdbc_site, target):
     source = new_jdbc_site("source")
     source.create_table()
-    source.create_table("sales.summary", appends=0)
     set_layout(source, "V1")
-    source.sql("UPDATE iceberg_tables SET iceberg_type = 'VIEW' WHERE table_name = 'summary'")
+    source.sql("UPDATE iceberg_tables SET iceberg_type = NULL")
 
-    result = Job(source, target).run()
+    assert Job(source, target).run().statuses == {ORDERS: "replicated"}
 
-    assert result.statuses == {ORDERS: "replicated", "sales.summary": "skipped"}
-    assert "view" in result.tables["sales.summary"]["error"].lower()
-    assert list(target.pointers()) == [ORDERS]
+    assert target.ids() == [0, 1]
 
 
 def test_missing_namespaces_are_created_with_their_properties(new_jdbc_site):

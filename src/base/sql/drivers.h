@@ -6,5 +6,6 @@ namespace serac {
 
 std::unique_ptr<SqlConnection> connect_sqlite(const SqlAddress& address, SqlAccess access);
 std::unique_ptr<SqlConnection> connect_postgres(const SqlAddress& address, SqlAccess access);
+std::unique_ptr<SqlConnection> connect_mysql(const SqlAddress& address, SqlAccess access);
 
 }  // namespace serac

@@ -47,13 +47,16 @@ SqlAddress SqlAddress::parse(std::string_view uri) {
   std::string_view rest = cut_tail(scheme, ':');
   cut_tail(scheme, '+');
 
-  SqlAddress address{.driver = std::string(scheme == "postgres" ? "postgresql" : scheme)};
+  if (scheme == "postgres") scheme = "postgresql";
+  if (scheme == "mariadb") scheme = "mysql";
+
+  SqlAddress address{.driver = std::string(scheme)};
   for (const std::string& pair : split(cut_tail(rest, '?'), '&')) {
     std::string_view key = pair;
     const std::string_view value = cut_tail(key, '=');
     if (!key.empty()) address.options[percent_decode(key)] = percent_decode(value);
   }
-  if (address.driver == "postgresql") {
+  if (address.driver == "postgresql" || address.driver == "mysql") {
     parse_server(rest, address);
   } else if (address.driver == "sqlite") {
     if (!jdbc && rest.starts_with("///")) rest.remove_prefix(3);
@@ -62,7 +65,7 @@ SqlAddress SqlAddress::parse(std::string_view uri) {
     if (rest.empty() || rest == ":memory:") fail(Fault::kUsage, "the SQLite uri must name a file");
     address.database = rest;
   } else {
-    fail(Fault::kUsage, "the uri must start with jdbc:sqlite: or jdbc:postgresql:");
+    fail(Fault::kUsage, "the uri must start with jdbc:sqlite:, jdbc:postgresql:, jdbc:mysql: or jdbc:mariadb:");
   }
   return address;
 }
@@ -74,6 +77,7 @@ std::string SqlAddress::to_string() const {
 
 std::unique_ptr<SqlConnection> connect_sql(const SqlAddress& address, SqlAccess access) {
   if (address.driver == "sqlite") return connect_sqlite(address, access);
+  if (address.driver == "mysql") return connect_mysql(address, access);
   return connect_postgres(address, access);
 }
 

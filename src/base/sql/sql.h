@@ -32,7 +32,7 @@ class SqlConnection {
 enum class SqlAccess : std::uint8_t { kRead, kWrite };
 
 struct SqlAddress {
-  std::string driver;  // sqlite or postgresql
+  std::string driver;  // sqlite, postgresql or mysql
   std::string host;
   std::string port;
   std::string database;  // For SQLite, the file.

@@ -34,6 +34,10 @@ Strings HadoopCatalog::subfolders(const Namespace& space, bool tables) const {
   return names;
 }
 
+void HadoopCatalog::check_exists() const {
+  if (storage_.list(warehouse_).empty()) fail(Fault::kNotFound, "there is nothing in the warehouse {}", warehouse_);
+}
+
 std::vector<Namespace> HadoopCatalog::list_namespaces(const Namespace& parent) const {
   std::vector<Namespace> children;
   for (std::string& name : subfolders(parent, false)) children.emplace_back(parent).push_back(std::move(name));

@@ -15,6 +15,7 @@ class HadoopCatalog : public Catalog {
   const Storage& storage() const override { return storage_; }
   Storage& storage() override { return storage_; }
 
+  void check_exists() const override;
   std::vector<Namespace> list_namespaces(const Namespace& parent) const override;
   std::optional<Properties> load_namespace(const Namespace& space) const override;
   std::vector<Listed> list(const Namespace& space) const override;

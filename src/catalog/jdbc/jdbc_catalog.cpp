@@ -34,6 +34,10 @@ Catalog::Abilities JdbcCatalog::abilities() const {
   return {.views = layout() != Layout::kUntyped, .rename = true, .replace_table = true};
 }
 
+void JdbcCatalog::check_exists() const {
+  if (layout() == Layout::kNone) fail(Fault::kNotFound, "there is no Iceberg catalog in {}", address_.to_string());
+}
+
 void JdbcCatalog::with_reader(const std::function<void(SqlConnection&)>& use) const {
   kRetry.run([&] {
     const std::scoped_lock lock(mutex_);
@@ -79,9 +83,11 @@ void JdbcCatalog::create_tables() {
   if (address_.driver == "sqlite") {
     storage().at(address_.database).create_folder(std::string(parent_folder(address_.database)));
   }
+  // MySQL would take names that differ in case or accent for one.
+  const std::string options = address_.driver == "mysql" ? " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin" : "";
   for (const char* statement : {kCreateTables, kCreateNamespaces}) {
     try {
-      kRetry.run([&] { update(statement, {}); });
+      kRetry.run([&] { update(statement + options, {}); });
     } catch (const Error& error) {
       // PostgreSQL reports a race to create a table as a duplicate key.
       if (error.fault() != Fault::kConflict) throw;
@@ -129,11 +135,11 @@ std::optional<Properties> JdbcCatalog::load_namespace(const Namespace& space) co
 
 std::vector<Listed> JdbcCatalog::list(const Namespace& space) const {
   std::vector<Listed> found;
-  for (const Strings& row : query(cat("SELECT table_name, {} FROM iceberg_tables WHERE catalog_name = ? AND "
+  for (const Strings& row : query(cat("SELECT table_name, {}, metadata_location FROM iceberg_tables WHERE catalog_name = ? AND "
                                       "table_namespace = ?",
                                       layout() == Layout::kTyped ? "iceberg_type" : "'TABLE'"),
                                   {name_, namespace_name(space)})) {
-    found.push_back({row[0], row[1] == "VIEW" ? ObjectKind::kView : ObjectKind::kTable});
+    found.push_back({row[0], row[1] == "VIEW" ? ObjectKind::kView : ObjectKind::kTable, row[2]});
   }
   return found;
 }
@@ -169,9 +175,9 @@ void JdbcCatalog::create_namespace(const Namespace& space, const Properties& pro
   }
 }
 
-void JdbcCatalog::swap_pointer(const TableId& id, const std::string& expected, const CatalogEntry& next) {
+void JdbcCatalog::swap_pointer(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) {
   const std::string space = namespace_name(id.space);
-  if (expected.empty()) {
+  if (base == nullptr) {
     create_tables();
     const bool typed = layout() == Layout::kTyped;
     if (next.is_view() && !typed) fail(Fault::kRefused, "this JDBC catalog has no iceberg_type column for views");
@@ -182,7 +188,7 @@ void JdbcCatalog::swap_pointer(const TableId& id, const std::string& expected, c
   } else if (update(cat("UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = ? "
                         "WHERE {} AND metadata_location = ?",
                         kOneRow),
-                    {next.metadata_location, expected, name_, space, id.name, expected}) != 1) {
+                    {next.metadata_location, base->metadata_location, name_, space, id.name, base->metadata_location}) != 1) {
     fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
   }
 }

@@ -17,6 +17,7 @@ class JdbcCatalog : public PointerCatalog {
   std::string identity() const override;
   Abilities abilities() const override;
 
+  void check_exists() const override;
   std::vector<Namespace> list_namespaces(const Namespace& parent) const override;
   std::optional<Properties> load_namespace(const Namespace& space) const override;
   std::vector<Listed> list(const Namespace& space) const override;
@@ -29,7 +30,7 @@ class JdbcCatalog : public PointerCatalog {
  private:
   enum class Layout : std::uint8_t { kNone, kUntyped, kTyped };
 
-  void swap_pointer(const TableId& id, const std::string& expected, const CatalogEntry& next) override;
+  void swap_pointer(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) override;
 
   Layout layout() const;
   std::vector<Strings> query(const std::string& statement, const Strings& parameters) const;

@@ -72,7 +72,7 @@ Outcome check_once(const Route& route, const TableNames& names, Depth depth) {
     compare(route, pair, *replica, depth, findings, outcome);
   } else if (pair.source.is_view() && !route.target.abilities().views) {
     outcome.report.status = CheckStatus::kSkipped;
-    outcome.report.error = "it is a view, and the target catalog holds no views";
+    outcome.report.error = "it is a view, and the target catalog takes no views";
     return outcome;
   } else if (findings.problems().empty()) {
     findings.add(pair.source.metadata_location, "the table is missing from the target");

@@ -54,12 +54,8 @@ Members snapshots(const Json& metadata) {
 }
 
 Members refs(const Json& metadata) {
-  Members members;
-  for (const auto& [name, id] : TableMetadata(metadata).refs) {
-    members[name] = metadata["refs"].has(name) ? metadata["refs"][name] : Json::object({{"type", "branch"}});
-    members[name].set("snapshot-id", id);
-  }
-  return members;
+  const Json all = refs_of(metadata);
+  return {all.members().begin(), all.members().end()};
 }
 
 Members statistics(const Json& metadata) {

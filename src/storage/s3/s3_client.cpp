@@ -10,12 +10,10 @@ namespace serac {
 namespace {
 
 std::string find_endpoint(const Properties& properties) {
-  std::string endpoint = find_property(properties, {"s3.endpoint"})
+  return as_endpoint(find_property(properties, {"s3.endpoint"})
                              .or_else([] { return environment_variable("AWS_ENDPOINT_URL_S3"); })
                              .or_else([] { return environment_variable("AWS_ENDPOINT_URL"); })
-                             .value_or("");
-  while (endpoint.ends_with('/')) endpoint.pop_back();
-  return endpoint.empty() || endpoint.contains("://") ? endpoint : "https://" + endpoint;
+                             .value_or(""));
 }
 
 // A copy or a completed upload can fail after its 200 has been sent.

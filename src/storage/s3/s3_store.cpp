@@ -69,9 +69,8 @@ Chunk S3Store::read(const std::string& path, std::optional<ByteRange> range) con
 }
 
 std::vector<FolderEntry> S3Store::list(const std::string& folder) const {
-  const std::string place = canonical_path(folder);
-  const PathParts parts = split_path(place);
-  const std::string prefix = parts.key().empty() ? "" : cat("{}/", parts.key());
+  const PathParts parts = split_path(folder);
+  const std::string prefix = key_prefix_of(folder);
   std::vector<FolderEntry> entries;
   std::string token;
   do {
@@ -85,8 +84,7 @@ std::vector<FolderEntry> S3Store::list(const std::string& folder) const {
       if (!is_folder && item.name != "Contents") continue;
       std::string key = item[is_folder ? "Prefix" : "Key"].text;
       if (page["EncodingType"].text == "url") key = decode_key(key);
-      if (key.ends_with('/')) key.pop_back();
-      if (key.size() > prefix.size()) entries.push_back({key.substr(prefix.size()), is_folder});
+      add_listed(entries, prefix, std::move(key), is_folder);
     }
     token = page["IsTruncated"].text == "true" ? page["NextContinuationToken"].text : "";
   } while (!token.empty());

@@ -1,0 +1,172 @@
+#include "catalog/glue/glue_catalog.h"
+
+#include <set>
+
+#include "catalog/hive_types.h"
+#include "iceberg/metadata.h"
+
+namespace serac {
+namespace {
+
+constexpr std::size_t kLongestName = 252;
+constexpr std::size_t kLongestComment = 255;
+
+Listed listed(const Json& table) { return listed_by_parameters(table.string("Name"), table["Parameters"].properties()); }
+
+void check_name(const std::string& name) {
+  if (name.size() > kLongestName || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
+    fail(Fault::kRefused, "a name in Glue may hold only a-z, 0-9 and _, unlike {}", name);
+  }
+}
+
+void check_namespace(const Namespace& space) {
+  if (space.size() != 1) fail(Fault::kRefused, "Glue has no nested namespaces, such as {}", namespace_name(space));
+  check_name(space.front());
+}
+
+// The current columns, then those that only older schemas have.
+Json columns_of(const Json& metadata, const Json& before) {
+  Properties comments;
+  for (const Json& column : before["StorageDescriptor"]["Columns"].items()) comments[column["Name"].text()] = column["Comment"].text();
+  Json columns = Json::array();
+  std::set<std::string> names;
+  const auto add = [&](const Json& schema, bool current) {
+    for (const Json& field : schema["fields"].items()) {
+      const std::string& name = field.string("name");
+      if (!names.insert(name).second) continue;
+      Json column = Json::object({{"Name", name},
+                                  {"Type", hive_type_name(field["type"])},
+                                  {"Parameters", Properties{{"iceberg.field.id", field["id"].text()},
+                                                            {"iceberg.field.optional", field["required"] == Json(true) ? "false" : "true"},
+                                                            {"iceberg.field.current", current ? "true" : "false"}}}});
+      const std::string comment = field.has("doc") ? field["doc"].text() : comments[name];
+      if (!comment.empty() && comment.size() <= kLongestComment && !comment.contains('\n')) column.set("Comment", comment);
+      columns.push_back(std::move(column));
+    }
+  };
+  add(current_schema(metadata), true);
+  for (const Json& schema : schemas_of(metadata)) add(schema, false);
+  return columns;
+}
+
+// What of a table can be sent back to Glue.
+Json input_from(const Json& table, const std::string& name) {
+  Json input = Json::object({{"Name", name}});
+  for (const char* key : {"Description", "Owner", "Retention", "TableType", "Parameters", "StorageDescriptor"}) {
+    if (table.has(key)) input.set(key, table[key]);
+  }
+  return input;
+}
+
+Json input_for(const TableId& id, const Json& before, const CatalogEntry& next) {
+  const Json& properties = next.metadata["properties"];
+  Json input = input_from(before, id.name);
+  input.set("TableType", "EXTERNAL_TABLE");
+  if (properties.has("comment")) input.set("Description", properties["comment"]);
+  Json& parameters = input.edit("Parameters");
+  parameters.set("table_type", "ICEBERG");
+  parameters.set("metadata_location", next.metadata_location);
+  if (!before.is_null()) parameters.set("previous_metadata_location", before["Parameters"]["metadata_location"]);
+
+  Json storage = Json::object({{"Location", next.metadata["location"]}, {"Columns", columns_of(next.metadata, before)}});
+  for (const std::string_view key : kPathProperties) {
+    if (properties.has(key)) storage.edit("AdditionalLocations").push_back(properties[key]);
+  }
+  input.set("StorageDescriptor", std::move(storage));
+  return input;
+}
+
+}  // namespace
+
+GlueCatalog::GlueCatalog(const Properties& properties, Storage storage)
+    : PointerCatalog(std::move(storage)),
+      client_(properties),
+      skip_archive_(boolean_property(properties, "glue.skip-archive", true)) {}
+
+Json GlueCatalog::find(std::string_view operation, Json arguments) const {
+  try {
+    return client_.read(operation, std::move(arguments));
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kNotFound) throw;
+    return {};
+  }
+}
+
+Json GlueCatalog::table_of(const TableId& id) const {
+  if (id.space.size() != 1) return {};
+  return find("GetTable", Json::object({{"DatabaseName", id.space.front()}, {"Name", id.name}}))["Table"];
+}
+
+std::vector<Namespace> GlueCatalog::list_namespaces(const Namespace& parent) const {
+  std::vector<Namespace> spaces;
+  if (!parent.empty()) return spaces;
+  for (const Json& database : client_.read_all("GetDatabases", Json::object(), "DatabaseList")) {
+    spaces.push_back({database.string("Name")});
+  }
+  return spaces;
+}
+
+std::optional<Properties> GlueCatalog::load_namespace(const Namespace& space) const {
+  if (space.size() != 1) return std::nullopt;
+  const Json database = find("GetDatabase", Json::object({{"Name", space.front()}}))["Database"];
+  if (database.is_null()) return std::nullopt;
+  Properties properties = database["Parameters"].properties();
+  if (database.has("Description")) properties["comment"] = database["Description"].text();
+  if (database.has("LocationUri")) properties["location"] = database["LocationUri"].text();
+  return properties;
+}
+
+std::vector<Listed> GlueCatalog::list(const Namespace& space) const {
+  std::vector<Listed> found;
+  if (!load_namespace(space)) return found;
+  for (const Json& table : client_.read_all("GetTables", Json::object({{"DatabaseName", space.front()}}), "TableList")) {
+    found.push_back(listed(table));
+  }
+  return found;
+}
+
+std::optional<std::string> GlueCatalog::metadata_location(const TableId& id) const {
+  const Json table = table_of(id);
+  return table.is_null() ? std::nullopt : std::optional(location_of_iceberg(id, listed(table)));
+}
+
+void GlueCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {
+  check_namespace(id.space);
+  check_name(id.name);
+}
+
+void GlueCatalog::create_namespace(const Namespace& space, const Properties& properties) {
+  check_namespace(space);
+  Json input = Json::object({{"Name", space.front()}, {"Parameters", properties}});
+  input.edit("Parameters").erase("comment");
+  if (const auto comment = find_property(properties, {"comment"})) input.set("Description", *comment);
+  try {
+    client_.write("CreateDatabase", Json::object({{"DatabaseInput", input}}));
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kConflict) throw;
+  }
+}
+
+void GlueCatalog::swap_pointer(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) {
+  check_commit(id, base, next.metadata);
+  const Json before = base != nullptr ? table_of(id) : Json();
+  if (base != nullptr && before["Parameters"]["metadata_location"].text() != base->metadata_location) {
+    fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
+  }
+  Json arguments = Json::object({{"DatabaseName", id.space.front()}, {"TableInput", input_for(id, before, next)}});
+  if (base != nullptr) {
+    arguments.set("VersionId", before.string("VersionId"));
+    arguments.set("SkipArchive", skip_archive_);
+  }
+  client_.write(base != nullptr ? "UpdateTable" : "CreateTable", std::move(arguments));
+}
+
+void GlueCatalog::rename(const TableId& from, const TableId& to) {
+  check_commit(to, nullptr, {});
+  const Json table = table_of(from);
+  if (table.is_null()) fail(Fault::kNotFound, "there is no table {} to rename", from.to_string());
+  client_.write("CreateTable", Json::object({{"DatabaseName", to.space.front()}, {"TableInput", input_from(table, to.name)}}));
+  client_.write("DeleteTable", Json::object({{"DatabaseName", from.space.front()}, {"Name", from.name}}));
+}
+
+}  // namespace serac

@@ -1,0 +1,190 @@
+#include "catalog/hive/hive_catalog.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/user.h"
+#include "catalog/hive/table_lock.h"
+#include "catalog/hive/table_row.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+constexpr std::size_t kRowsPerCall = 100;
+constexpr int kAlreadyExists = 1;
+constexpr int kInvalidObject = 2;
+
+// Without it, the metastore refuses to show an insert-only table at all.
+Thrift capabilities() {
+  constexpr int kInsertOnlyTables = 2;
+  return Thrift::record({{1, Thrift::list({Thrift::i32(kInsertOnlyTables)})}});
+}
+
+Listed listed(const Thrift& row) { return listed_by_parameters(row[table_row::kName].text(), row[table_row::kParameters].properties()); }
+
+bool uses_locks(const Json& metadata, const Properties& properties) {
+  const Json& own = metadata["properties"]["engine.hive.lock-enabled"];
+  if (!own.is_null()) return to_lower(own.text()) != "false";
+  return boolean_property(properties, "iceberg.engine.hive.lock-enabled", true);
+}
+
+void check_namespace(const Namespace& space) {
+  if (space.size() != 1) fail(Fault::kRefused, "Hive has no nested namespaces, such as {}", namespace_name(space));
+  if (to_lower(space.front()) != space.front()) fail(Fault::kRefused, "Hive would turn the name {} into lower case", space.front());
+}
+
+}  // namespace
+
+HiveCatalog::HiveCatalog(const Properties& properties, std::string warehouse, Storage storage)
+    : PointerCatalog(std::move(storage)),
+      metastore_(properties),
+      catalog_(find_property(properties, {"catalog"}).value_or("")),
+      warehouse_(std::move(warehouse)) {
+  if (catalog_ == "hive") catalog_.clear();
+}
+
+std::string HiveCatalog::identity() const { return cat("hive:{}#{}", std::ranges::min(metastore_.addresses()), catalog_); }
+
+std::string HiveCatalog::qualified(const std::string& database) const {
+  return catalog_.empty() ? database : cat("@{}#{}", catalog_, database);
+}
+
+std::vector<Namespace> HiveCatalog::list_namespaces(const Namespace& parent) const {
+  std::vector<Namespace> spaces;
+  if (!parent.empty()) return spaces;
+  for (std::string& name : metastore_.read("get_databases", Thrift::record({{1, qualified("*")}})).value.texts()) {
+    spaces.push_back({std::move(name)});
+  }
+  return spaces;
+}
+
+std::optional<Properties> HiveCatalog::load_namespace(const Namespace& space) const {
+  constexpr int kNoSuchDatabase = 1;
+  if (space.size() != 1) return std::nullopt;
+  const Thrift database = metastore_.read("get_database", Thrift::record({{1, qualified(space.front())}}), {kNoSuchDatabase}).value;
+  if (!database.is_set()) return std::nullopt;
+  Properties properties = database[4].properties();
+  if (!database[2].text().empty()) properties["comment"] = database[2].text();
+  properties["location"] = database[3].text();
+  return properties;
+}
+
+std::vector<Listed> HiveCatalog::list(const Namespace& space) const {
+  std::vector<Listed> found;
+  if (!load_namespace(space)) return found;
+  const Strings names = metastore_.read("get_all_tables", Thrift::record({{1, qualified(space.front())}})).value.texts();
+  for (const auto batch : names | std::views::chunk(kRowsPerCall)) {
+    const Thrift request = Thrift::record(
+        {{1, space.front()}, {2, Strings(batch.begin(), batch.end())}, {3, capabilities()}, {4, catalog_field()}});
+    const Thrift rows = metastore_.read("get_table_objects_by_name_req", Thrift::record({{1, request}})).value;
+    for (const Thrift& row : rows[1].items()) found.push_back(listed(row));
+  }
+  return found;
+}
+
+Thrift HiveCatalog::row_of(const TableId& id) const {
+  constexpr int kNoSuchTable = 2;
+  if (id.space.size() != 1) return {};
+  const Thrift request = Thrift::record({{1, id.space.front()}, {2, id.name}, {3, capabilities()}, {4, catalog_field()}});
+  return metastore_.read("get_table_req", Thrift::record({{1, request}}), {kNoSuchTable}).value[1];
+}
+
+std::optional<std::string> HiveCatalog::metadata_location(const TableId& id) const {
+  const Thrift row = row_of(id);
+  return row.is_set() ? std::optional(location_of_iceberg(id, listed(row))) : std::nullopt;
+}
+
+void HiveCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {
+  check_namespace(id.space);
+  if (to_lower(id.name) != id.name) fail(Fault::kRefused, "Hive would turn the name {} into lower case", id.name);
+}
+
+void HiveCatalog::create_namespace(const Namespace& space, const Properties& properties) {
+  check_namespace(space);
+  Properties parameters = properties;
+  parameters.erase("comment");
+  const Thrift database = Thrift::record({{1, space.front()},
+                                          {2, find_property(properties, {"comment"}).value_or("")},
+                                          {3, warehouse_.empty() ? Thrift() : join_path(warehouse_, space.front() + ".db")},
+                                          {4, parameters},
+                                          {6, hadoop_user_name()},
+                                          {8, catalog_field()}});
+  try {
+    metastore_.write("create_database", Thrift::record({{1, database}}), {kAlreadyExists});
+  } catch (const Error& error) {
+    // A race for the name can also end in a fault of the metastore's database.
+    if (error.fault() == Fault::kStopped || !load_namespace(space)) throw;
+  }
+}
+
+void HiveCatalog::swap_pointer(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) {
+  check_commit(id, base, next.metadata);
+  std::optional<TableLock> lock;
+  if (uses_locks(base != nullptr ? base->metadata : next.metadata, metastore_.properties())) lock.emplace(metastore_, id);
+
+  const Thrift before = row_of(id);
+  if (before.is_set() != (base != nullptr) || (base != nullptr && listed(before).metadata_location != base->metadata_location)) {
+    fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
+  }
+  if (lock) lock->confirm();
+  if (base == nullptr) return create_row(id, next);
+
+  Thrift row = before;
+  describe_in_row(row, base, next);
+  // Sent along with a lock, these can stall a metastore on MySQL.
+  alter_row(id, before, std::move(row),
+            lock ? Properties{}
+                 : Properties{{"expected_parameter_key", "metadata_location"},
+                              {"expected_parameter_value", base->metadata_location}});
+  if (lock) lock->confirm();
+}
+
+void HiveCatalog::create_row(const TableId& id, const CatalogEntry& next) {
+  Thrift row = new_table_row(id);
+  if (!catalog_.empty()) row.set(table_row::kCatalog, catalog_);
+  describe_in_row(row, nullptr, next);
+  const MetastoreReply reply = metastore_.write("create_table", Thrift::record({{1, row}}), {kAlreadyExists, kInvalidObject});
+  if (reply.exception == 0) return;
+  fail(reply.exception == kAlreadyExists ? Fault::kConflict : Fault::kRefused, "the metastore will not create {}: {}",
+       id.to_string(), reply.message);
+}
+
+void HiveCatalog::alter_row(const TableId& id, const Thrift& before, Thrift row, Properties context) {
+  context["DO_NOT_UPDATE_STATS"] = "true";
+  MetastoreReply reply;
+  metastore_.with_connection([&](MetastoreConnection& connection) {
+    const auto alter = [&] {
+      reply = connection.call("alter_table_with_environment_context",
+                              Thrift::record({{1, qualified(id.space.front())}, {2, id.name}, {3, row}, {4, Thrift::record({{1, context}})}}));
+      return !reply.message.contains("have types incompatible with the existing columns");
+    };
+    // Hive compares columns by position, which means nothing to Iceberg.
+    if (alter()) return;
+    connection.call("setMetaConf", Thrift::record({{1, "hive.metastore.disallow.incompatible.col.type.changes"}, {2, "false"}}));
+    if (alter()) return;
+    Thrift storage = row[table_row::kStorage];
+    storage.set(1, before[table_row::kStorage][1]);
+    row.set(table_row::kStorage, std::move(storage));
+    alter();
+  });
+  if (reply.exception == 0) return;
+  const bool conflict = reply.message.contains("The table has been modified") || reply.message.contains("already exists");
+  fail(conflict ? Fault::kConflict : Fault::kFailed, "the metastore will not alter {}: {}", id.to_string(),
+       split(reply.message, '\n').front());
+}
+
+void HiveCatalog::rename(const TableId& from, const TableId& to) {
+  check_commit(to, nullptr, {});
+  const TableLock lock(metastore_, from);
+  const Thrift before = row_of(from);
+  if (!before.is_set()) fail(Fault::kNotFound, "there is no table {} to rename", from.to_string());
+  if (row_of(to).is_set()) fail(Fault::kConflict, "{} already exists", to.to_string());
+  Thrift row = before;
+  row.set(table_row::kDatabase, to.space.front());
+  row.set(table_row::kName, to.name);
+  alter_row(from, before, std::move(row), {});
+}
+
+}  // namespace serac

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "catalog/hive/metastore.h"
+#include "catalog/pointer_catalog.h"
+
+namespace serac {
+
+// Iceberg tables and views in a Hive Metastore of version 2.3 or later.
+class HiveCatalog : public PointerCatalog {
+ public:
+  HiveCatalog(const Properties& properties, std::string warehouse, Storage storage);
+
+  std::string identity() const override;
+  Abilities abilities() const override { return {.views = true, .rename = true, .replace_table = true}; }
+
+  std::vector<Namespace> list_namespaces(const Namespace& parent) const override;
+  std::optional<Properties> load_namespace(const Namespace& space) const override;
+  std::vector<Listed> list(const Namespace& space) const override;
+  std::optional<std::string> metadata_location(const TableId& id) const override;
+  void check_commit(const TableId& id, const CatalogEntry* base, const Json& metadata) const override;
+
+  void create_namespace(const Namespace& space, const Properties& properties) override;
+  void rename(const TableId& from, const TableId& to) override;
+
+ private:
+  void swap_pointer(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) override;
+
+  // Not set if there is no such table.
+  Thrift row_of(const TableId& id) const;
+  void create_row(const TableId& id, const CatalogEntry& next);
+  void alter_row(const TableId& id, const Thrift& before, Thrift row, Properties context);
+  // Calls that take a database as a string take its catalog in the same string.
+  std::string qualified(const std::string& database) const;
+  Thrift catalog_field() const { return catalog_.empty() ? Thrift() : catalog_; }
+
+  Metastore metastore_;
+  std::string catalog_;  // Empty for the default one, so that Hive 2 understands.
+  std::string warehouse_;
+};
+
+}  // namespace serac

@@ -1,0 +1,76 @@
+#include "catalog/hive/metastore.h"
+
+#include <algorithm>
+
+#include "base/retry.h"
+#include "storage/path.h"
+
+namespace serac {
+
+Metastore::Metastore(Properties properties) : properties_(std::move(properties)) {
+  for (const std::string& uri : split(find_property(properties_, {"uri"}).value_or(""), ',')) {
+    const PathParts parts = split_path(trim(uri));
+    if (parts.scheme != "thrift" || parts.authority.empty()) {
+      fail(Fault::kUsage, "a hive catalog needs the property uri, such as thrift://metastore:9083");
+    }
+    addresses_.push_back(cat("{}{}", parts.authority, parts.authority.contains(':') ? "" : ":9083"));
+  }
+}
+
+std::unique_ptr<MetastoreConnection> Metastore::connect() const {
+  std::size_t first = 0;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!idle_.empty()) {
+      std::unique_ptr<MetastoreConnection> connection = std::move(idle_.back());
+      idle_.pop_back();
+      return connection;
+    }
+    first = preferred_;
+  }
+  for (std::size_t tried = 0;; ++tried) {
+    const std::size_t index = (first + tried) % addresses_.size();
+    try {
+      auto connection = std::make_unique<MetastoreConnection>(addresses_[index], properties_);
+      const std::scoped_lock lock(mutex_);
+      preferred_ = index;
+      return connection;
+    } catch (const Error& error) {
+      if (error.fault() != Fault::kTransient || tried + 1 == addresses_.size()) throw;
+    }
+  }
+}
+
+void Metastore::with_connection(const std::function<void(MetastoreConnection&)>& use) const {
+  std::unique_ptr<MetastoreConnection> connection = connect();
+  try {
+    use(*connection);
+  } catch (const Error& error) {
+    // Whatever broke this one has most likely broken the others.
+    const std::scoped_lock lock(mutex_);
+    if (error.fault() == Fault::kTransient) idle_.clear();
+    throw;
+  }
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(connection));
+}
+
+MetastoreReply Metastore::call(std::string_view method, const Thrift& arguments,
+                               std::initializer_list<int> expected) const {
+  MetastoreReply reply;
+  with_connection([&](MetastoreConnection& connection) { reply = connection.call(method, arguments); });
+  if (reply.exception == 0 || std::ranges::contains(expected, reply.exception)) return reply;
+  const bool denied = reply.message.contains("AccessControlException") || reply.message.contains("Permission denied");
+  fail(denied ? Fault::kDenied : Fault::kFailed, "the metastore fails {}: {}", method, split(reply.message, '\n').front());
+}
+
+MetastoreReply Metastore::read(std::string_view method, const Thrift& arguments,
+                               std::initializer_list<int> expected) const {
+  return RetryPolicy{.retries = 4}.run([&] { return call(method, arguments, expected); });
+}
+
+MetastoreReply Metastore::write(std::string_view method, const Thrift& arguments, std::initializer_list<int> expected) {
+  return call(method, arguments, expected);
+}
+
+}  // namespace serac

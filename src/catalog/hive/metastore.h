@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "catalog/hive/connection.h"
+
+namespace serac {
+
+// A pool of connections to whichever of a metastore's addresses answers. Thread-safe.
+class Metastore {
+ public:
+  // Throws kUsage for a bad `uri`.
+  explicit Metastore(Properties properties);
+
+  const Properties& properties() const { return properties_; }
+  const Strings& addresses() const { return addresses_; }
+
+  // Both throw kFailed for a declared exception other than those `expected`. Only read retries.
+  MetastoreReply read(std::string_view method, const Thrift& arguments, std::initializer_list<int> expected = {}) const;
+  MetastoreReply write(std::string_view method, const Thrift& arguments, std::initializer_list<int> expected = {});
+  // For calls that depend on their connection's settings.
+  void with_connection(const std::function<void(MetastoreConnection&)>& use) const;
+
+ private:
+  MetastoreReply call(std::string_view method, const Thrift& arguments, std::initializer_list<int> expected) const;
+  std::unique_ptr<MetastoreConnection> connect() const;
+
+  const Properties properties_;
+  Strings addresses_;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::unique_ptr<MetastoreConnection>> idle_;
+  mutable std::size_t preferred_ = 0;
+};
+
+}  // namespace serac

@@ -1,0 +1,101 @@
+#include "catalog/hive/table_lock.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/retry.h"
+#include "base/stop.h"
+#include "base/user.h"
+
+namespace serac {
+namespace {
+
+constexpr int kExclusive = 3;
+constexpr int kTableLevel = 2;
+constexpr int kNoTransaction = 6;
+constexpr int kAcquired = 1;
+constexpr int kWaiting = 2;
+constexpr int kNoSuchLock = 1;
+constexpr std::int16_t kShownAgent = 13;
+
+// The argument of check_lock, heartbeat and unlock.
+Thrift naming(std::int64_t lock_id) { return Thrift::record({{1, Thrift::record({{1, Thrift::i64(lock_id)}})}}); }
+
+double seconds_of(const Properties& properties, std::string_view key, std::int64_t fallback_ms) {
+  return static_cast<double>(count_property(properties, key, fallback_ms)) / 1000;
+}
+
+}  // namespace
+
+TableLock::TableLock(Metastore& metastore, const TableId& id)
+    : metastore_(metastore), table_(id), agent_("serac-" + random_uuid()) {
+  try {
+    acquire();
+  } catch (const Error&) {
+    release();
+    throw;
+  }
+  heart_ = std::jthread([this](const std::stop_token& done) { keep_alive(done); });
+}
+
+TableLock::~TableLock() {
+  heart_ = {};
+  release();
+}
+
+void TableLock::acquire() {
+  const Thrift component = Thrift::record({{1, Thrift::i32(kExclusive)},
+                                           {2, Thrift::i32(kTableLevel)},
+                                           {3, table_.space.front()},
+                                           {4, table_.name},
+                                           {6, Thrift::i32(kNoTransaction)}});
+  const Thrift request =
+      Thrift::record({{1, Thrift::list({component})}, {3, hadoop_user_name()}, {4, host_name()}, {5, agent_}});
+  Thrift lock = metastore_.write("lock", Thrift::record({{1, request}})).value;
+  lock_id_ = lock[1].integer();
+
+  const double patience = seconds_of(metastore_.properties(), "iceberg.hive.lock-timeout-ms", 180'000);
+  const double deadline = steady_seconds() + patience;
+  for (int checks = 1; lock[2].integer() == kWaiting && steady_seconds() < deadline; ++checks) {
+    RetryPolicy{.first_wait_seconds = 0.05, .longest_wait_seconds = 2}.wait_before_retry(checks);
+    lock = metastore_.read("check_lock", naming(lock_id_)).value;
+  }
+  if (lock[2].integer() != kAcquired) {
+    fail(Fault::kFailed, "another writer has held the metastore's lock on {} for over {}", table_.to_string(),
+         format_duration(patience));
+  }
+}
+
+void TableLock::confirm() {
+  if (metastore_.read("heartbeat", naming(lock_id_), {kNoSuchLock}).exception == 0) return;
+  fail(Fault::kTransient, "the metastore's lock on {} was lost", table_.to_string());
+}
+
+void TableLock::keep_alive(const std::stop_token& done) {
+  const StopScope until_done(done);
+  try {
+    const double interval = seconds_of(metastore_.properties(), "iceberg.hive.lock-heartbeat-interval-ms", 30'000);
+    while (true) {
+      sleep_seconds(interval);
+      confirm();
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the committer's own confirm() reports a lost lock.
+  }
+}
+
+// A lock that cannot be released times out.
+void TableLock::release() {
+  const StopScope shielded;
+  failure_of([&] {
+    if (lock_id_ == 0) {
+      // The request may have arrived although its reply did not.
+      const Thrift filter = Thrift::record({{1, table_.space.front()}, {2, table_.name}});
+      const Thrift shown = metastore_.write("show_locks", Thrift::record({{1, filter}})).value;
+      for (const Thrift& lock : shown[1].items()) {
+        if (lock[kShownAgent].text() == agent_) lock_id_ = lock[1].integer();
+      }
+    }
+    if (lock_id_ != 0) metastore_.read("unlock", naming(lock_id_), {kNoSuchLock});
+  });
+}
+
+}  // namespace serac
