@@ -78,6 +78,9 @@ class Catalog {
   virtual void rename(const TableId& from, const TableId& to);
 };
 
+// Throws kNotFound, with near names.
+CatalogEntry load_existing(const Catalog& catalog, const TableId& id);
+
 // Reads and parses a metadata file.
 CatalogEntry read_entry(const Storage& storage, const std::string& metadata_location);
 

@@ -86,6 +86,23 @@ void add_table_options(CLI::App& command, Arguments& arguments) {
       ->allow_extra_args(false);
 }
 
+void add_explorer_commands(CLI::App& program, Arguments& arguments) {
+  CLI::App& ls = add_command(program, Command::kLs, "ls", "List a catalog's namespaces, or a namespace's tables", arguments);
+  ls.add_option("CATALOG", arguments.first, "The catalog's name")->required();
+  ls.add_option("NAMESPACE", arguments.second, "With dots between its levels");
+
+  CLI::App& show = add_command(program, Command::kShow, "show", "Show a table's schema, refs and snapshots", arguments);
+  CLI::App& head = add_command(program, Command::kHead, "head", "Show a table's first rows", arguments);
+  head.add_option("-n,--rows", arguments.rows, "How many")->type_name("N")->check(CLI::Range(std::size_t{1}, kMostPreviewRows));
+  for (CLI::App* command : {&show, &head}) {
+    command->add_option("CATALOG", arguments.first, "The catalog's name; or, alone, a table as for copy")->required();
+    command->add_option("TABLE", arguments.second, "namespace.table");
+    add_pairs(*command, "--property", "KEY=VALUE", "An endpoint, a credential or the like",
+              [&](const std::string& key, std::string value) { arguments.source_properties[key] = std::move(value); });
+  }
+  add_command(program, Command::kDoctor, "doctor", "Try every catalog and warehouse of the config file", arguments);
+}
+
 void add_commands(CLI::App& program, Arguments& arguments) {
   CLI::App& copy = add_command(program, Command::kCopy, "copy", "Copy one table, or what is new in it", arguments);
   copy.add_option("SRC", arguments.first, kSideHelp)->required();
@@ -109,6 +126,7 @@ void add_commands(CLI::App& program, Arguments& arguments) {
   add_table_options(verify, arguments);
   add_transfer_options(verify, arguments);
 
+  add_explorer_commands(program, arguments);
   add_command(program, Command::kDemo, "demo", "Replicate and verify sample tables in a scratch folder", arguments);
 }
 

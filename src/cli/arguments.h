@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "replicate/check/check.h"
+#include "table/explorer.h"
 
 namespace serac {
 
@@ -13,12 +14,12 @@ constexpr int kExitWell = 0;
 constexpr int kExitFailed = 1;
 constexpr int kExitUsage = 2;
 
-enum class Command : std::uint8_t { kCopy, kRun, kVerify, kDemo };
+enum class Command : std::uint8_t { kCopy, kRun, kVerify, kLs, kShow, kHead, kDoctor, kDemo };
 
 struct Arguments {
   Command command = Command::kDemo;
-  std::string first;   // A source or a job.
-  std::string second;  // A target.
+  std::string first;   // A source, a job or a catalog.
+  std::string second;  // A target, a namespace or a table.
   std::string config_file;
   bool json = false;
 
@@ -36,6 +37,7 @@ struct Arguments {
   bool dry_run = false;
   bool once = false;
   CheckOptions check;
+  std::size_t rows = kMostPreviewRows;
 };
 
 // Returns an exit code if there is nothing left to do, having printed the help or the mistake.

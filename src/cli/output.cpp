@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include <algorithm>
 #include <cctype>
 #include <cstdio>
 #include <map>
@@ -63,6 +64,25 @@ std::string describe(const CheckReport& report) {
   }
   return line(cat("{}: {}{}{}", report.table, outcome, report.error.empty() ? "" : ": ", report.error)) +
          list_problems(report.problems, "") + list_problems(report.repaired, "repaired ");
+}
+
+std::string as_columns(const std::vector<Strings>& rows) {
+  const auto width_of = [](const std::string& cell) {
+    return static_cast<std::size_t>(std::ranges::count_if(cell, [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; }));
+  };
+  std::vector<std::size_t> widths;
+  for (const Strings& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  std::string text;
+  for (const Strings& row : rows) {
+    std::string cells;
+    for (std::size_t i = 0; i < row.size(); ++i) cells += row[i] + std::string(widths[i] - width_of(row[i]) + 2, ' ');
+    std::ranges::replace(cells, '\n', ' ');
+    text += line(cells.erase(cells.find_last_not_of(' ') + 1));
+  }
+  return text;
 }
 
 template <typename Report>

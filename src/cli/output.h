@@ -16,6 +16,9 @@ void print_to_stderr(std::string_view text);
 std::string describe(const TableReport& report, bool dry_run);
 std::string describe(const CheckReport& report);
 
+// Lines whose cells stand in columns.
+std::string as_columns(const std::vector<Strings>& rows);
+
 // "3 tables: 2 replicated, 1 failed".
 template <typename Report>
 std::string summarize(const std::vector<Report>& reports);

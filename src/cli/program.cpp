@@ -28,6 +28,14 @@ int run_command(const Arguments& arguments) {
       return run_job_command(arguments);
     case Command::kVerify:
       return verify_command(arguments);
+    case Command::kLs:
+      return ls_command(arguments);
+    case Command::kShow:
+      return show_command(arguments);
+    case Command::kHead:
+      return head_command(arguments);
+    case Command::kDoctor:
+      return doctor_command(arguments);
     case Command::kDemo:
       return demo_command();
   }

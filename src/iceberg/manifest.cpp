@@ -25,7 +25,8 @@ ManifestFile ManifestFile::from(const avro::Record& record) {
   ManifestFile manifest{.path = std::string(record.bytes(field::kManifestPath)),
                         .length = static_cast<std::uint64_t>(record.integer(field::kManifestLength)),
                         .spec_id = record.optional_integer(field::kSpecId).value_or(0),
-                        .sequence_number = record.optional_integer(field::kManifestSequenceNumber).value_or(0)};
+                        .sequence_number = record.optional_integer(field::kManifestSequenceNumber).value_or(0),
+.holds_deletes = record.optional_integer(field::kManifestContent) == 1};
   const auto added = record.optional_integer(field::kAddedFiles);
   const auto existing = record.optional_integer(field::kExistingFiles);
   const auto deleted = record.optional_integer(field::kDeletedFiles);

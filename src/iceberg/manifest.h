@@ -69,6 +69,7 @@ struct ManifestFile {
   std::optional<std::int64_t> entry_count;
   std::int64_t spec_id = 0;
   std::int64_t sequence_number = 0;
+  bool holds_deletes = false;
 
   static ManifestFile from(const avro::Record& record);
 };

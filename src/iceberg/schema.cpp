@@ -25,6 +25,17 @@ std::map<std::int64_t, std::string> column_names(const Json& schema) {
   return names;
 }
 
+Json find_field(const std::vector<Json>& schemas, std::int64_t id) {
+  Json found;
+  for (const Json& schema : schemas) {
+    for (const Json& field : schema["fields"].items()) {
+      Json match = field.integer("id") == id ? field : find_field({field["type"]}, id);
+      if (!match.is_null()) found = std::move(match);
+    }
+  }
+  return found;
+}
+
 std::string type_name(const Json& type) {
   if (type.is_string()) return type.string();
   if (type.has("element")) return cat("list<{}>", type_name(type["element"]));

@@ -11,6 +11,9 @@ namespace serac {
 // Every field of a schema by id, nested ones under names like "address.city" and "tags.element".
 std::map<std::int64_t, std::string> column_names(const Json& schema);
 
+// The struct field with that id, as the last schema that has it gives it. Null if none does.
+Json find_field(const std::vector<Json>& schemas, std::int64_t id);
+
 // "long", "list<string>", "struct<x: int>".
 std::string type_name(const Json& type);
 

@@ -178,7 +178,7 @@ std::string advice_on_missing_files(const Route& route, const CatalogEntry& sour
 TablePair load_pair(const Route& route, const TableNames& names, const Damage* repair) {
   const auto location = repair != nullptr ? route.target.metadata_location(names.target) : std::nullopt;
   if (!location || !repair->contains(canonical_path(*location))) return TablePair::load(route, names);
-  return {names, TablePair::load_source(route, names.source), CatalogEntry{*location}};
+  return {names, load_existing(route.source, names.source), CatalogEntry{*location}};
 }
 
 void run_attempts(const Route& route, const TableNames& names, const OperationOptions& options,

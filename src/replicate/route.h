@@ -43,7 +43,6 @@ struct TableNames {
 struct TablePair {
   // Throws kNotFound if the source lacks it.
   static TablePair load(const Route& route, const TableNames& names);
-  static CatalogEntry load_source(const Route& route, const TableId& id);
 
   TableNames names;
   CatalogEntry source;

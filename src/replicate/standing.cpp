@@ -109,6 +109,7 @@ bool is_untouched_replica(const CatalogEntry& entry, const Catalog& source) {
 
 std::int64_t commits_since(const ReplicaRecord& record, const CatalogEntry& source) {
   if (record.source_digest == state_digest(source.metadata)) return 0;
+  if (record.source_metadata_location == source.metadata_location) return 1;
   if (const auto logged = logged_since(record, source)) return *logged + 1;
   const std::int64_t sequence_number = source.metadata.optional_integer("last-sequence-number").value_or(0);
   return std::max<std::int64_t>(std::ssize(source.metadata["metadata-log"].items()) + 1,

@@ -68,7 +68,7 @@ Outcome check_once(const Route& route, const TableNames& names, Depth depth) {
   if (replica && !route.source.metadata_location(names.source) && !names.source.space.empty()) {
     findings.add(replica->metadata_location, "the table is in the target alone");
     outcome.can_repair = false;
-  } else if (const TablePair pair{names, TablePair::load_source(route, names.source), replica}; replica) {
+  } else if (const TablePair pair{names, load_existing(route.source, names.source), replica}; replica) {
     compare(route, pair, *replica, depth, findings, outcome);
   } else if (pair.source.is_view() && !route.target.abilities().views) {
     outcome.report.status = CheckStatus::kSkipped;
