@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace serac {
 
@@ -31,6 +32,17 @@ std::optional<std::int64_t> parse_utc_time(const std::string& text) {
   std::tm parts{};
   if (strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr) return std::nullopt;
   return timegm(&parts) * 1000;
+}
+
+std::optional<std::int64_t> parse_duration(std::string_view text) {
+  constexpr std::int64_t kLargestCount = 1'000'000'000;
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::optional<std::int64_t> count = parse_integer(text.substr(0, digits));
+  if (!count || *count > kLargestCount) return std::nullopt;
+  for (const auto& [unit, ms] : {std::pair("ms", 1), {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}, {"d", 86'400'000}}) {
+    if (trim(text.substr(digits)) == unit) return *count * ms;
+  }
+  return std::nullopt;
 }
 
 std::string format_duration(double seconds) {

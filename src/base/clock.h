@@ -6,6 +6,10 @@
 
 namespace serac {
 
+constexpr std::int64_t kMinuteMs = 60'000;
+constexpr std::int64_t kHourMs = 60 * kMinuteMs;
+constexpr std::int64_t kDayMs = 24 * kHourMs;
+
 // Milliseconds since 1970.
 std::int64_t now_ms();
 // Seconds since an arbitrary moment; never goes back.
@@ -15,6 +19,8 @@ double steady_seconds();
 std::string format_time(std::int64_t time_ms, const char* pattern = "%Y-%m-%d %H:%M:%S UTC");
 // Reads "2026-01-31T12:00:00Z", ignoring fractions of a second.
 std::optional<std::int64_t> parse_utc_time(const std::string& text);
+// Reads "90s", "15m", "24h" or "30d", as milliseconds.
+std::optional<std::int64_t> parse_duration(std::string_view text);
 // "0.4s", "12s", "3m05s", "2h10m".
 std::string format_duration(double seconds);
 

@@ -18,6 +18,7 @@ CatalogEntry load_existing(const Catalog& catalog, const TableId& id) {
   if (id.space.empty()) {
     fail(Fault::kNotFound, "there is no table at {}", catalog.fixed_location(id).value_or(id.name));
   }
+  catalog.check_exists();
   Strings names;
   for (Listed& listed : catalog.list(id.space)) names.push_back(std::move(listed.name));
   const Strings near = near_names(id.name, names, 3);

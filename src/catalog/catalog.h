@@ -28,6 +28,14 @@ struct CatalogEntry {
   bool is_view() const { return metadata.has("view-uuid"); }
 };
 
+// What a catalog's event stream says has happened.
+struct Events {
+  std::int64_t last_id = 0;
+  bool has_gap = false;  // Some are lost, so anything may have changed.
+  std::vector<TableId> tables;
+  std::vector<Namespace> namespaces;  // Any table in these may have changed.
+};
+
 // Thread-safe. Reads retry by themselves; writes never do. A const Catalog cannot write.
 class Catalog {
  public:
@@ -58,8 +66,12 @@ class Catalog {
   // Both throw kRefused when the name belongs to something other than Iceberg.
   virtual std::optional<std::string> metadata_location(const TableId& id) const = 0;
   virtual std::optional<CatalogEntry> load(const TableId& id) const = 0;
+  // Empty if the catalog has no event stream. Without `after`, it gives only where the stream ends.
+  virtual std::optional<Events> read_events(std::optional<std::int64_t> /*after*/) const { return std::nullopt; }
   // Set where a table's name decides its folder.
   virtual std::optional<std::string> fixed_location(const TableId& /*id*/) const { return std::nullopt; }
+  // The file, if there is one, that would lead some readers to another state than `current`.
+  virtual std::optional<std::string> find_stale_hint(const TableId& /*id*/, const CatalogEntry& /*current*/) const { return std::nullopt; }
   // Throws kRefused if commit would not keep `metadata` as it is, so that nothing is copied in vain.
   virtual void check_commit(const TableId& /*id*/, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {}
   // A state to commit first, if the catalog cannot get from `base` to `metadata` truly in one commit.
@@ -74,6 +86,9 @@ class Catalog {
   virtual std::string commit(const TableId& id, const CatalogEntry* base, Json metadata) = 0;
   // Needs Abilities::replace_table. Gives `entry` a second name. Throws kConflict if that is taken.
   virtual void register_entry(const TableId& id, const CatalogEntry& entry);
+  virtual void refresh_hint(const TableId& /*id*/, const CatalogEntry& /*current*/) {}
+  // Removes the name, and leaves the data files.
+  virtual void drop(const TableId& id) = 0;
   // Needs Abilities::rename. Throws kConflict if `to` is taken.
   virtual void rename(const TableId& from, const TableId& to);
 };

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/error.h"
+#include "cli/commands.h"
 #include "cli/output.h"
 #include "storage/path.h"
 
@@ -12,12 +13,21 @@ namespace {
 constexpr std::size_t kMostJobs = 4096;
 constexpr const char* kSideHelp = "A path, a URI or CATALOG:namespace.table";
 
+// Partition folders have = in their names, so the one before an absolute path is preferred.
+std::size_t mapping_separator(std::string_view pair) {
+  for (std::size_t at = pair.find('='); at != std::string_view::npos; at = pair.find('=', at + 1)) {
+    const std::string_view rest = pair.substr(at + 1);
+    if (rest.starts_with('/') || rest.starts_with("./") || !split_path(rest).scheme.empty()) return at;
+  }
+  return pair.rfind('=');
+}
+
 // A repeatable option whose values are NAME=VALUE.
 void add_pairs(CLI::App& command, const std::string& name, const std::string& form, const std::string& help,
                const std::function<void(std::string, std::string)>& take) {
   const auto take_all = [=](const Strings& pairs) {
     for (const std::string& pair : pairs) {
-      const std::size_t equals = pair.find('=');
+      const std::size_t equals = name == "--map" ? mapping_separator(pair) : pair.find('=');
       if (equals == 0 || equals == std::string::npos) throw CLI::ValidationError(name, "the form is " + form);
       take(pair.substr(0, equals), pair.substr(equals + 1));
     }
@@ -41,12 +51,12 @@ void add_choice(CLI::App& command, const std::string& name, const Strings& words
   command.add_option_function<std::string>(name, take, help)->type_name(join(words, "|"));
 }
 
-CLI::App& add_command(CLI::App& program, Command which, const std::string& name, const std::string& help,
+CLI::App& add_command(CLI::App& program, int (*which)(const Arguments&), const std::string& name, const std::string& help,
                       Arguments& arguments) {
   CLI::App& command = *program.add_subcommand(name, help);
   command.callback([which, &arguments] { arguments.command = which; });
-  if (which != Command::kDemo) {
-    command.add_flag("--json", arguments.json, "Print the result as one JSON object");
+  if (which != demo_command && which != serve_command) command.add_flag("--json", arguments.json, "Print the result as one JSON object");
+  if (!std::ranges::contains(std::array{demo_command, export_command, status_command, start_command, stop_command}, which)) {
     command.add_option("-c,--config", arguments.config_file, "The config file")->type_name("FILE");
   }
   return command;
@@ -68,6 +78,7 @@ void add_transfer_options(CLI::App& command, Arguments& arguments) {
 void add_write_options(CLI::App& command, Arguments& arguments) {
   command.add_flag("--overwrite", arguments.overwrite,
                    "Replace a target that has something the source lacks, keeping it under a dated name");
+  command.add_flag("--confirm-deletions", arguments.confirm_deletions, "Let a mass deletion that was held go ahead");
   command.add_flag("--dry-run", arguments.dry_run, "Print the plan and every problem, and write nothing");
 }
 
@@ -87,12 +98,12 @@ void add_table_options(CLI::App& command, Arguments& arguments) {
 }
 
 void add_explorer_commands(CLI::App& program, Arguments& arguments) {
-  CLI::App& ls = add_command(program, Command::kLs, "ls", "List a catalog's namespaces, or a namespace's tables", arguments);
+  CLI::App& ls = add_command(program, ls_command, "ls", "List a catalog's namespaces, or a namespace's tables", arguments);
   ls.add_option("CATALOG", arguments.first, "The catalog's name")->required();
   ls.add_option("NAMESPACE", arguments.second, "With dots between its levels");
 
-  CLI::App& show = add_command(program, Command::kShow, "show", "Show a table's schema, refs and snapshots", arguments);
-  CLI::App& head = add_command(program, Command::kHead, "head", "Show a table's first rows", arguments);
+  CLI::App& show = add_command(program, show_command, "show", "Show a table's schema, refs and snapshots", arguments);
+  CLI::App& head = add_command(program, head_command, "head", "Show a table's first rows", arguments);
   head.add_option("-n,--rows", arguments.rows, "How many")->type_name("N")->check(CLI::Range(std::size_t{1}, kMostPreviewRows));
   for (CLI::App* command : {&show, &head}) {
     command->add_option("CATALOG", arguments.first, "The catalog's name; or, alone, a table as for copy")->required();
@@ -100,34 +111,101 @@ void add_explorer_commands(CLI::App& program, Arguments& arguments) {
     add_pairs(*command, "--property", "KEY=VALUE", "An endpoint, a credential or the like",
               [&](const std::string& key, std::string value) { arguments.source_properties[key] = std::move(value); });
   }
-  add_command(program, Command::kDoctor, "doctor", "Try every catalog and warehouse of the config file", arguments);
+  add_command(program, doctor_command, "doctor", "Try every catalog and warehouse of the config file", arguments);
+}
+
+void add_duration(CLI::App& command, const std::string& name, const std::string& help, std::int64_t& target_ms) {
+  const auto take = [name, &target_ms](const std::string& text) {
+    const std::optional<std::int64_t> duration = parse_duration(text);
+    if (!duration) throw CLI::ValidationError(name, cat("'{}' is no duration like 90s, 15m or 30d", text));
+    target_ms = *duration;
+  };
+  command.add_option_function<std::string>(name, take, help)->type_name("DURATION");
+}
+
+void add_restore_command(CLI::App& program, Arguments& arguments) {
+  CLI::App& restore = add_command(program, restore_command, "restore", "Copy a table back from its replica", arguments);
+  restore.add_option("JOB", arguments.first, "The replication's name")->required();
+  restore.add_option("TABLE", arguments.second, "namespace.table")->required();
+  const auto take_time = [&](const std::string& text) {
+    arguments.time_ms = parse_utc_time(text);
+    if (!arguments.time_ms) throw CLI::ValidationError("--at", cat("'{}' is no time like 2026-01-31T12:00:00Z", text));
+  };
+  restore.add_option_function<std::string>("--at", take_time, "As it was at that time, such as 2026-01-31T12:00:00Z")
+      ->type_name("TIME")
+      ->excludes(restore.add_option("--snapshot", arguments.snapshot_id, "As it was at that snapshot")->type_name("ID"));
+  restore.add_option("--as", arguments.restored_name, "Under another name")->type_name("NAME");
+  add_write_options(restore, arguments);
+  add_transfer_options(restore, arguments);
+}
+
+void add_serve_command(CLI::App& program, Arguments& arguments) {
+  CLI::App& serve = add_command(program, serve_command, "serve", "Run the service, with its API and console", arguments);
+  serve.add_option("--listen", arguments.server.listen, "Where to listen")->type_name("HOST:PORT")->capture_default_str();
+  serve.add_option("--state", arguments.service.state, "A folder, or a PostgreSQL URI")->type_name("PLACE")->capture_default_str();
+  serve.add_flag("--prune", arguments.prune, "Delete the objects that the config file lacks")->needs("--config");
+  CLI::Option* certificate = serve.add_option("--tls-cert", arguments.server.certificate_file, "A certificate chain, in PEM")->type_name("FILE");
+  certificate->needs(serve.add_option("--tls-key", arguments.server.key_file, "Its private key")->type_name("FILE")->needs(certificate));
+  add_duration(serve, "--history", "How long operations, events and checks are kept; 30d by default", arguments.service.history_ms);
+  AlertSettings& alerts = arguments.service.alerts;
+  serve.add_option("--webhook", alerts.webhook, "Where to post alerts")->type_name("URL")->envname("SERAC_WEBHOOK");
+  add_duration(serve, "--alert-lag", "The lag that raises an alert; 15m by default", alerts.lag_ms);
+  serve.add_option("--alert-failures", alerts.failing_tables, "How many failing tables of a job raise one")
+      ->type_name("N")->check(CLI::PositiveNumber)->capture_default_str();
+}
+
+void add_client_commands(CLI::App& program, Arguments& arguments) {
+  const auto add = [&](int (*which)(const Arguments&), const std::string& name, const std::string& help) -> CLI::App& {
+    CLI::App& command = add_command(program, which, name, help, arguments);
+    command.add_option("--server", arguments.server_url, "The service; SERAC_TOKEN holds the token")
+        ->type_name("URL")->envname("SERAC_SERVER")->capture_default_str();
+    command.add_option("--ca-file", arguments.ca_file, "The authority of its certificate")->type_name("FILE");
+    return command;
+  };
+  CLI::App& apply = add(apply_command, "apply", "Make a service's objects those of the config file");
+  apply.add_flag("--prune", arguments.prune, "Delete the objects that the file lacks");
+  apply.add_flag("--dry-run", arguments.dry_run, "Print the differences, and change nothing");
+  add(export_command, "export", "Print a service's objects as a config file, without their secrets");
+  add(status_command, "status", "Show a service's jobs, or one job's tables").add_option("JOB", arguments.first, "The job's name");
+  CLI::App& start = add(start_command, "start", "Start a job of a service");
+  start.add_option("JOB", arguments.first, "The job's name")->required();
+  start.add_option("--overwrite", arguments.tables_to_overwrite, "Replace this table's replica, keeping it under a dated name")
+      ->type_name("TABLE")->allow_extra_args(false);
+  start.add_flag("--confirm-deletions", arguments.confirm_deletions, "Let a mass deletion that was held go ahead");
+  add(stop_command, "stop", "Stop a job of a service").add_option("JOB", arguments.first, "The job's name")->required();
 }
 
 void add_commands(CLI::App& program, Arguments& arguments) {
-  CLI::App& copy = add_command(program, Command::kCopy, "copy", "Copy one table, or what is new in it", arguments);
+  CLI::App& copy = add_command(program, copy_command, "copy", "Copy one table, or what is new in it", arguments);
   copy.add_option("SRC", arguments.first, kSideHelp)->required();
   copy.add_option("DST", arguments.second, "The same; CATALOG: alone keeps the name")->required();
   add_table_options(copy, arguments);
   add_write_options(copy, arguments);
   add_transfer_options(copy, arguments);
 
-  CLI::App& run = add_command(program, Command::kRun, "run", "Run a job of the config file", arguments);
+  CLI::App& run = add_command(program, run_job_command, "run", "Run a job of the config file", arguments);
   run.add_option("JOB", arguments.first, "The job's name")->required();
   run.add_flag("--once", arguments.once, "Catch a continuous job up, and exit");
   add_write_options(run, arguments);
   add_transfer_options(run, arguments);
 
-  CLI::App& verify = add_command(program, Command::kVerify, "verify", "Compare source and target", arguments);
+  CLI::App& verify = add_command(program, verify_command, "verify", "Compare source and target", arguments);
   verify.add_option("JOB_OR_SRC", arguments.first, "A job's name, or a table as for copy")->required();
   verify.add_option("DST", arguments.second, "That table's replica");
   add_choice<Depth>(verify, "--depth", {"metadata", "files", "bytes"}, "How far to look; files by default",
                     arguments.check.depth);
   verify.add_flag("--repair", arguments.check.repair, "Restore what is missing or damaged from the source");
+  verify.add_flag("--overwrite", arguments.check.overwrite, "Let the repair replace a table that may not be serac's");
   add_table_options(verify, arguments);
   add_transfer_options(verify, arguments);
 
+  add_restore_command(program, arguments);
   add_explorer_commands(program, arguments);
-  add_command(program, Command::kDemo, "demo", "Replicate and verify sample tables in a scratch folder", arguments);
+  add_serve_command(program, arguments);
+  add_client_commands(program, arguments);
+  CLI::App& demo = add_command(program, demo_command, "demo", "Replicate and verify sample tables in a scratch folder", arguments);
+  demo.add_flag("--serve", arguments.serve, "Open the console on sample tables that keep changing");
+  demo.add_option("--listen", arguments.server.listen, "Where it listens")->type_name("HOST:PORT")->capture_default_str();
 }
 
 }  // namespace

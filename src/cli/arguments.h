@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "api/server.h"
 #include "replicate/check/check.h"
 #include "table/explorer.h"
 
@@ -14,10 +15,10 @@ constexpr int kExitWell = 0;
 constexpr int kExitFailed = 1;
 constexpr int kExitUsage = 2;
 
-enum class Command : std::uint8_t { kCopy, kRun, kVerify, kLs, kShow, kHead, kDoctor, kDemo };
+constexpr const char* kUsualAddress = "127.0.0.1:7421";
 
 struct Arguments {
-  Command command = Command::kDemo;
+  int (*command)(const Arguments&) = nullptr;
   std::string first;   // A source, a job or a catalog.
   std::string second;  // A target, a namespace or a table.
   std::string config_file;
@@ -36,8 +37,21 @@ struct Arguments {
   bool overwrite = false;
   bool dry_run = false;
   bool once = false;
+  bool confirm_deletions = false;
   CheckOptions check;
   std::size_t rows = kMostPreviewRows;
+
+  std::optional<std::int64_t> snapshot_id;
+  std::optional<std::int64_t> time_ms;
+  std::string restored_name;
+
+  ServiceSettings service{.state = "serac-state"};
+  ServerSettings server{.listen = kUsualAddress};
+  bool serve = false;
+  bool prune = false;
+  std::string server_url = kUsualAddress;
+  std::string ca_file;
+  Strings tables_to_overwrite;
 };
 
 // Returns an exit code if there is nothing left to do, having printed the help or the mistake.

@@ -7,8 +7,11 @@
 #include "cli/output.h"
 #include "cli/side.h"
 #include "config/config_file.h"
+#include "replicate/follower.h"
 #include "replicate/job.h"
+#include "replicate/restore.h"
 #include "storage/path.h"
+#include "table/allowance.h"
 
 namespace serac {
 namespace {
@@ -35,7 +38,7 @@ struct TwoSides {
     if (!target.table && source.table->space.empty()) {
       fail(Fault::kUsage, "a path has no name to keep; write {}namespace.table", arguments.second);
     }
-    if (target.is_metadata_file && (arguments.command == Command::kCopy || arguments.check.repair)) {
+    if (target.is_metadata_file && (arguments.command == copy_command || arguments.check.repair)) {
       fail(Fault::kUsage, "the target must be a table's folder, and {} is a metadata file", arguments.second);
     }
     // A folder that is no table is a mistake in the command, not a table that failed.
@@ -62,7 +65,7 @@ int conclude(const std::vector<Report>& reports, const Arguments& arguments, con
   if (arguments.json) {
     print(as_json(reports));
   } else if (arguments.second.empty()) {
-    print(cat("{}{}", arguments.dry_run ? "Dry run of " : "", summarize(reports)));
+    print(cat("{}{}", arguments.dry_run ? "Nothing was written. A run would give " : "", summarize(reports)));
   } else if (!reports.front().metadata_location.empty() && is_well(reports.front())) {
     print(reports.front().metadata_location + '\n');
   }
@@ -74,10 +77,11 @@ int conclude_copies(const std::vector<TableReport>& reports, const Arguments& ar
 }
 
 int conclude_checks(const std::vector<CheckReport>& reports, const Arguments& arguments, JobMode mode) {
-  return conclude(reports, arguments, [&](const CheckReport& report) {
-    return report.status == CheckStatus::kConsistent || report.status == CheckStatus::kSkipped ||
-           (report.status == CheckStatus::kBehind && mode == JobMode::kContinuous);
-  });
+  return conclude(reports, arguments, [&](const CheckReport& report) { return is_acceptable(report, mode); });
+}
+
+OperationOptions options_of(const Arguments& arguments) {
+  return {.overwrite = arguments.overwrite, .dry_run = arguments.dry_run, .clean_up = true, .confirm_deletions = arguments.confirm_deletions};
 }
 
 // With no job to say so, the replica itself tells whether it is meant to have every snapshot.
@@ -95,25 +99,45 @@ SnapshotChoice recorded_choice(const Route& route, const TableId& target) {
 int copy_command(const Arguments& arguments) {
   TwoSides sides(arguments);
   const Route& route = sides.connection.route();
-  const TableReport report = replicate_table(route, sides.names, {arguments.overwrite, arguments.dry_run});
+  const TableReport report = replicate_table(route, sides.names, options_of(arguments));
   route.observer.finished(report);
   return conclude_copies({report}, arguments);
 }
 
 int run_job_command(const Arguments& arguments) {
   const Replication job = load_config(arguments.config_file).replication(arguments.first);
-  if (job.mode == JobMode::kContinuous && !arguments.once && !arguments.dry_run) {
-    fail(Fault::kUsage, "this version runs a continuous job only with --once");
-  }
   Connection connection(job, arguments);
-  check_warehouses(connection.route());
-  return conclude_copies(
-      replicate_tables(connection.route(), {job.include, job.exclude}, {arguments.overwrite, arguments.dry_run}),
-      arguments);
+  const Route& route = connection.route();
+  check_warehouses(route);
+  const Selection selection{job.include, job.exclude};
+  const bool follows = job.mode == JobMode::kContinuous && !arguments.once && !arguments.dry_run;
+  if (follows) connection.progress().leave_out_unchanged();
+  std::vector<TableReport> reports;
+  run_within_limits(
+      arguments.dry_run ? Limits{} : job.limits, [&] { return connection.progress().bytes_today(); },
+      [&](const std::string& reason) { print_to_stderr(reason.empty() ? "going on\n" : cat("paused: {}\n", reason)); },
+      [&] {
+        if (follows) follow_tables(route, selection, options_of(arguments), job.poll_ms);
+        reports = replicate_tables(route, selection, options_of(arguments));
+      });
+  return conclude_copies(reports, arguments);
+}
+
+int restore_command(const Arguments& arguments) {
+  const Replication job = load_config(arguments.config_file).replication(arguments.first);
+  const TableId table = TableId::parse(arguments.second);
+  const std::string& name = arguments.restored_name;
+  const RestoreRequest request{table, name.empty() ? table : name.contains('.') ? TableId::parse(name) : TableId{table.space, name},
+                               arguments.snapshot_id, arguments.time_ms, arguments.overwrite, arguments.dry_run};
+  Connection back(connect_target(job), connect_source(job), reversed(ReplicaSettings::of(job)), arguments, limits_for(arguments, is_all_local(job)));
+  const TableReport report = restore_table(back.route(), request);
+  back.route().observer.finished(report);
+  return conclude_copies({report}, arguments);
 }
 
 int verify_command(const Arguments& arguments) {
   if (arguments.second.empty()) {
+    if (arguments.first.contains('/')) fail(Fault::kUsage, "verify needs the replica too: serac verify {} DST", arguments.first);
     const Replication job = load_config(arguments.config_file).replication(arguments.first);
     Connection connection(job, arguments);
     return conclude_checks(check_tables(connection.route(), {job.include, job.exclude}, arguments.check), arguments,

@@ -12,6 +12,13 @@ int ls_command(const Arguments& arguments);
 int show_command(const Arguments& arguments);
 int head_command(const Arguments& arguments);
 int doctor_command(const Arguments& arguments);
-int demo_command();
+int demo_command(const Arguments& arguments);
+int restore_command(const Arguments& arguments);
+int serve_command(const Arguments& arguments);
+int apply_command(const Arguments& arguments);
+int export_command(const Arguments& arguments);
+int status_command(const Arguments& arguments);
+int start_command(const Arguments& arguments);
+int stop_command(const Arguments& arguments);
 
 }  // namespace serac

@@ -1,28 +1,24 @@
 #pragma once
 
-#include <memory>
-
 #include "cli/arguments.h"
 #include "cli/progress.h"
-#include "table/selection.h"
+#include "replicate/open_route.h"
 
 namespace serac {
 
-// Both catalogs of a command, open, with all else that a route needs.
+// A command's route, as its arguments adjust it, with its progress on show.
 class Connection {
  public:
   Connection(std::unique_ptr<Catalog> source, std::unique_ptr<Catalog> target, ReplicaSettings settings,
              const Arguments& arguments, TransferLimits limits);
   Connection(const Replication& job, const Arguments& arguments);
 
-  Route& route() { return route_; }
+  Route& route() { return opened_.route(); }
+  Progress& progress() { return progress_; }
 
  private:
-  std::unique_ptr<Catalog> source_;
-  std::unique_ptr<Catalog> target_;
-  TransferResources resources_;
   Progress progress_;
-  Route route_;
+  OpenRoute opened_;
 };
 
 // What the arguments ask for, else what suits the stores.

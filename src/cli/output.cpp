@@ -46,7 +46,9 @@ void print_to_stderr(std::string_view text) { write(stderr, text); }
 
 std::string describe(const TableReport& report, bool dry_run) {
   std::string outcome(name_of(report.status));
-  if (report.status == TableStatus::kReplicated) {
+  if (report.status == TableStatus::kReplicated && report.type == OperationType::kDrop) {
+    outcome = "dropped, as in the source";
+  } else if (report.status == TableStatus::kReplicated) {
     outcome = cat("{} {}, {}", dry_run ? "would copy" : "replicated", count_of(report.files_copied, "file"),
                   format_bytes(report.bytes_copied));
   }

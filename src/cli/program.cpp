@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/stop.h"
 #include "cli/arguments.h"
-#include "cli/commands.h"
 #include "cli/interrupt.h"
 #include "cli/output.h"
 
@@ -18,28 +17,6 @@ void raise_open_file_limit() {
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-int run_command(const Arguments& arguments) {
-  switch (arguments.command) {
-    case Command::kCopy:
-      return copy_command(arguments);
-    case Command::kRun:
-      return run_job_command(arguments);
-    case Command::kVerify:
-      return verify_command(arguments);
-    case Command::kLs:
-      return ls_command(arguments);
-    case Command::kShow:
-      return show_command(arguments);
-    case Command::kHead:
-      return head_command(arguments);
-    case Command::kDoctor:
-      return doctor_command(arguments);
-    case Command::kDemo:
-      return demo_command();
-  }
-  return kExitUsage;
 }
 
 int report_failure(const Arguments& arguments, const std::string& message, int exit_code) {
@@ -59,7 +36,7 @@ int run_program(int argc, char** argv) {
   const Interrupt interrupt;
   const StopScope stoppable(interrupt.token());
   try {
-    return run_command(arguments);
+    return arguments.command(arguments);
   } catch (const Error& error) {
     if (error.fault() == Fault::kStopped) {
       return report_failure(arguments, "stopped; the next run goes on from here", interrupt.exit_code());

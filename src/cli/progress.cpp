@@ -41,6 +41,17 @@ void Progress::warned(const std::string& message) {
   say(cat("warning: {}\n", message));
 }
 
+void Progress::polled(std::int64_t /*time_ms*/, const std::string& error) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(poll_error_, error) == error) return;
+  say(error.empty() ? "the source answers again\n" : cat("warning: cannot poll the source: {}\n", error));
+}
+
+void Progress::vanished(const std::string& table, bool kept) {
+  const std::scoped_lock lock(mutex_);
+  if (kept && kept_.insert(table).second) say(cat("warning: the source no longer has {}; its replica stays\n", table));
+}
+
 void Progress::planned(const std::string& table, std::uint64_t files, std::uint64_t bytes) {
   const std::scoped_lock lock(mutex_);
   settle(table);
@@ -55,10 +66,20 @@ void Progress::advanced(const std::string& table, std::uint64_t files, std::uint
   done.bytes += bytes;
 }
 
+void Progress::transferred(const std::string& /*table*/, const FileTransfer& transfer) {
+  const std::scoped_lock lock(mutex_);
+  bytes_by_day_[now_ms() / kDayMs] += transfer.bytes;
+}
+
+std::uint64_t Progress::bytes_today() {
+  const std::scoped_lock lock(mutex_);
+  return bytes_by_day_[now_ms() / kDayMs];
+}
+
 void Progress::finished(const TableReport& report) {
   const std::scoped_lock lock(mutex_);
   settle(report.table);
-  say(describe(report, dry_run_));
+  if (shows_unchanged_ || report.status != TableStatus::kUnchanged || !report.warnings.empty()) say(describe(report, dry_run_));
 }
 
 void Progress::checked(const CheckReport& report) {

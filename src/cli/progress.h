@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "table/observer.h"
@@ -16,9 +17,16 @@ class Progress : public Observer {
   explicit Progress(bool dry_run);
   ~Progress() override;
 
+  // For a job that looks at its tables again and again.
+  void leave_out_unchanged() { shows_unchanged_ = false; }
+  std::uint64_t bytes_today();
+
   void warned(const std::string& message) override;
+  void polled(std::int64_t time_ms, const std::string& error) override;
+  void vanished(const std::string& table, bool kept) override;
   void planned(const std::string& table, std::uint64_t files, std::uint64_t bytes) override;
   void advanced(const std::string& table, std::uint64_t files, std::uint64_t bytes) override;
+  void transferred(const std::string& table, const FileTransfer& transfer) override;
   void finished(const TableReport& report) override;
   void checked(const CheckReport& report) override;
 
@@ -43,11 +51,15 @@ class Progress : public Observer {
 
   const bool dry_run_;
   const bool on_terminal_;
+  bool shows_unchanged_ = true;
 
   std::mutex mutex_;  // Guards the rest.
   std::map<std::string, Work> running_;
   Amount settled_;
+  std::map<std::int64_t, std::uint64_t> bytes_by_day_;
   std::deque<Sample> samples_;
+  std::string poll_error_;
+  std::set<std::string> kept_;
   bool bar_shown_ = false;
   std::jthread ticker_;
 };

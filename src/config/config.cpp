@@ -1,9 +1,11 @@
 #include "config/config.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "base/error.h"
 #include "config/pyiceberg.h"
+#include "storage/path.h"
 
 namespace serac {
 
@@ -38,6 +40,20 @@ std::unique_ptr<Catalog> connect(const CatalogConfig& catalog, const std::vector
   return open_catalog({catalog.type, catalog.name, catalog.warehouse.location,
                        overlay(overlay(catalog.warehouse.properties, catalog.properties), overrides)},
                       storage_of(catalog, others, overrides));
+}
+
+std::unique_ptr<Catalog> connect_source(const Replication& job, const Properties& overrides) {
+  return connect(job.source, job.mappings | std::views::transform(&Mapping::source) | std::ranges::to<std::vector>(), overrides);
+}
+
+std::unique_ptr<Catalog> connect_target(const Replication& job, const Properties& overrides) {
+  return connect(job.target, job.mappings | std::views::transform(&Mapping::target) | std::ranges::to<std::vector>(), overrides);
+}
+
+bool is_all_local(const Replication& job) {
+  const auto is_local = [](const Warehouse& place) { return !place.location.empty() && is_local_path(place.location); };
+  return is_local(job.source.warehouse) && is_local(job.target.warehouse) &&
+         std::ranges::all_of(job.mappings, [&](const Mapping& one) { return is_local(one.source) && is_local(one.target); });
 }
 
 }  // namespace serac

@@ -20,6 +20,33 @@ void refuse_unsupported(const Yaml& value) {
   if (value.is_set()) value.complain(cat("this version of serac does not support '{}'", value.key()));
 }
 
+Retention read_retention(const Yaml& entry) {
+  const Yaml& clean_up = entry["clean-up"];
+  clean_up.allow_only({"grace", "max-percent"});
+  Retention retention{.retain_ms = entry["retain"].duration_ms(0), .drop_tables = entry["on-drop"].choice({"keep", "drop"}) == 1};
+  retention.grace_ms = clean_up["grace"].duration_ms(retention.grace_ms);
+  if (clean_up["max-percent"].is_set()) retention.most_percent = clean_up["max-percent"].positive_integer();
+  return retention;
+}
+
+std::int64_t minute_of_day(const Yaml& hours, std::string_view time) {
+  const Strings parts = split(trim(time), ':');
+  const std::int64_t hour = parse_integer(parts.front()).value_or(-1);
+  const std::int64_t minute = parts.size() == 1 ? 0 : parse_integer(parts.back()).value_or(-1);
+  if (hour < 0 || hour > 24 || minute < 0 || minute > 59) hours.complain("the hours must be like 22:00-06:00, in UTC");
+  return ((hour * 60) + minute) % (kDayMs / kMinuteMs);
+}
+
+Limits read_limits(const Yaml& entry) {
+  entry.allow_only({"bandwidth", "bytes-per-day", "hours"});
+  Limits limits{entry["bandwidth"].byte_count(0), entry["bytes-per-day"].byte_count(0)};
+  if (!entry["hours"].is_set()) return limits;
+  const Strings times = split(entry["hours"].text(), '-');
+  limits.from_minute = minute_of_day(entry["hours"], times.front());
+  limits.until_minute = minute_of_day(entry["hours"], times.size() == 2 ? times.back() : "");
+  return limits;
+}
+
 class ConfigReader {
  public:
   explicit ConfigReader(const std::string& file) : folder_(absolute_path(parent_folder(file))), config_{.file = file} {}
@@ -29,10 +56,11 @@ class ConfigReader {
                      "streams", "failover-groups"});
     for (const Yaml& entry : root["warehouses"].members()) config_.warehouses[entry.key()] = read_warehouse(entry);
     for (const Yaml& entry : root["catalogs"].members()) config_.catalogs[entry.key()] = read_catalog(entry);
-    for (const Yaml& entry : root["scopes"].members()) scopes_.emplace(entry.key(), read_scope(entry));
-    for (const Yaml& entry : root["mappings"].members()) mappings_[entry.key()] = read_mapping(entry);
+    for (const Yaml& entry : root["scopes"].members()) config_.scopes.emplace(entry.key(), read_scope(entry));
+    for (const Yaml& entry : root["mappings"].members()) config_.mappings[entry.key()] = read_mapping(entry);
     for (const Yaml& entry : root["replications"].members()) config_.replications[entry.key()] = read_replication(entry);
-    for (const char* section : {"monitors", "migrations", "streams", "failover-groups"}) {
+    for (const Yaml& entry : root["monitors"].members()) config_.monitors[entry.key()] = read_monitor(entry);
+    for (const char* section : {"migrations", "streams", "failover-groups"}) {
       if (!root[section].members().empty()) refuse_unsupported(root[section]);
     }
     return std::move(config_);
@@ -85,7 +113,7 @@ class ConfigReader {
   CatalogConfig catalog_named(const Yaml& reference) const {
     const std::string name = reference.text();
     if (const auto found = config_.catalogs.find(name); found != config_.catalogs.end()) return found->second;
-    if (auto found = find_pyiceberg_catalog(name)) return *found;
+    if (auto found = reference.is_from_file() ? find_pyiceberg_catalog(name) : std::nullopt) return *found;
     complain_unknown(reference, "catalog", config_.catalogs);
   }
 
@@ -99,16 +127,18 @@ class ConfigReader {
     if (entry["table"].is_set() == entry["pattern"].is_set()) {
       entry.complain(cat("scope '{}' needs either 'table' or 'pattern'", entry.key()));
     }
-    if (entry["table"].is_set()) return Scope::by_name(entry.key(), space, entry["table"].text());
-    return entry["pattern"].blaming([&] { return Scope::by_pattern(entry.key(), space, entry["pattern"].text()); });
+    const bool is_inline = entry.key() == "include" || entry.key() == "exclude";
+    const std::string label = is_inline ? cat("{}.{}{}", namespace_name(space), entry["table"].text(), entry["pattern"].text()) : entry.key();
+    if (entry["table"].is_set()) return Scope::by_name(label, space, entry["table"].text());
+    return entry["pattern"].blaming([&] { return Scope::by_pattern(label, space, entry["pattern"].text()); });
   }
 
   std::vector<Scope> scopes_named(const Yaml& list) const {
     std::vector<Scope> scopes;
     for (const Yaml& item : list.items()) {
-      const auto found = item.is_map() ? scopes_.end() : scopes_.find(item.text());
-      if (found == scopes_.end() && !item.is_map() && !item.text().contains('.')) complain_unknown(item, "scope", scopes_);
-      scopes.push_back(found != scopes_.end() ? found->second : read_scope(item));
+      const auto found = item.is_map() ? config_.scopes.end() : config_.scopes.find(item.text());
+      if (found == config_.scopes.end() && !item.is_map() && !item.text().contains('.')) complain_unknown(item, "scope", config_.scopes);
+      scopes.push_back(found != config_.scopes.end() ? found->second : read_scope(item));
     }
     return scopes;
   }
@@ -132,28 +162,27 @@ class ConfigReader {
   std::vector<Mapping> mappings_named(const Yaml& list) const {
     std::vector<Mapping> mappings;
     for (const Yaml& item : list.items()) {
-      const auto found = item.is_map() ? mappings_.end() : mappings_.find(item.text());
-      if (found == mappings_.end() && !item.is_map()) complain_unknown(item, "mapping", mappings_);
-      mappings.push_back(found != mappings_.end() ? found->second : read_mapping(item));
+      const auto found = item.is_map() ? config_.mappings.end() : config_.mappings.find(item.text());
+      if (found == config_.mappings.end() && !item.is_map()) complain_unknown(item, "mapping", config_.mappings);
+      mappings.push_back(found != config_.mappings.end() ? found->second : read_mapping(item));
     }
     return mappings;
   }
 
-  static std::uint64_t read_bandwidth(const Yaml& limits) {
-    limits.allow_only({"bandwidth", "bytes-per-day", "hours"});
-    refuse_unsupported(limits["bytes-per-day"]);
-    refuse_unsupported(limits["hours"]);
-    if (!limits["bandwidth"].is_set()) return 0;
-    const auto bytes = parse_bytes(limits["bandwidth"].text());
-    if (!bytes) limits["bandwidth"].complain("the bandwidth must be bytes per second, such as 50MiB");
-    return *bytes;
+  Monitor read_monitor(const Yaml& entry) const {
+    entry.allow_only({"source", "include", "exclude", "poll-ms", "start", "notes"});
+    entry["start"].boolean();
+    entry["notes"].text();
+    Monitor monitor{entry.key(), catalog_named(entry.required("source")), scopes_named(entry.required("include")), scopes_named(entry["exclude"])};
+    if (entry["poll-ms"].is_set()) monitor.poll_ms = entry["poll-ms"].positive_integer();
+    if (monitor.include.empty()) entry["include"].complain("a monitor must include at least one scope");
+    return monitor;
   }
 
   Replication read_replication(const Yaml& entry) const {
     entry.allow_only({"source", "target", "mode", "snapshots", "include", "exclude", "mappings", "poll-ms", "start",
-                      "notes", "retain", "on-drop", "data", "limits"});
-    refuse_unsupported(entry["retain"]);
-    if (entry["on-drop"].choice({"keep", "drop"}) != 0) refuse_unsupported(entry["on-drop"]);
+                      "notes", "retain", "on-drop", "data", "limits", "clean-up", "check"});
+    entry["check"].allow_only({"every", "depth"});
     entry["start"].boolean();
     entry["notes"].text();
 
@@ -166,7 +195,10 @@ class ConfigReader {
                     .include = scopes_named(entry.required("include")),
                     .exclude = scopes_named(entry["exclude"]),
                     .mappings = mappings_named(entry["mappings"]),
-                    .bytes_per_second = read_bandwidth(entry["limits"])};
+                    .retention = read_retention(entry),
+                    .limits = read_limits(entry["limits"]),
+                    .check_every_ms = entry["check"]["every"].duration_ms(0)};
+    if (entry["check"]["depth"].is_set()) job.check_depth = static_cast<Depth>(entry["check"]["depth"].choice({"metadata", "files", "bytes"}));
     if (entry["poll-ms"].is_set()) job.poll_ms = entry["poll-ms"].positive_integer();
     if (job.include.empty()) entry["include"].complain("a replication must include at least one scope");
     if (job.source.name == job.target.name) entry["target"].complain("the source and the target are the same catalog");
@@ -178,8 +210,6 @@ class ConfigReader {
 
   std::string folder_;
   Config config_;
-  std::map<std::string, Scope> scopes_;
-  std::map<std::string, Mapping> mappings_;
 };
 
 std::string default_file() {
@@ -196,6 +226,8 @@ std::string default_file() {
 Config parse_config(std::string text, const std::string& file) {
   return ConfigReader(file).read(Yaml::parse(std::move(text), file));
 }
+
+Config read_config(const Json& document) { return ConfigReader("").read(Yaml::from_json(document, "the config")); }
 
 Config load_config(const std::string& file) {
   const std::string found = file.empty() ? default_file() : file;

@@ -2,12 +2,43 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "storage/path.h"
 #include "storage/storage.h"
 
 namespace serac {
 
-void Yaml::complain(std::string_view message) const { fail(Fault::kUsage, "{}:{}: {}", file_, line_, message); }
+void Yaml::complain(std::string_view message) const {
+  if (!is_from_file()) fail(Fault::kUsage, "{}", message);
+  fail(Fault::kUsage, "{}:{}: {}", file_, line_, message);
+}
+
+Yaml Yaml::from_json(const Json& json, std::string key) {
+  Yaml value;
+  value.key_ = std::move(key);
+  if (json.is_object()) {
+    value.kind_ = Kind::kMap;
+    for (const auto& [name, member] : json.members()) value.children_.push_back(from_json(member, name));
+  } else if (json.is_array()) {
+    value.kind_ = Kind::kList;
+    for (const Json& item : json.items()) value.children_.push_back(from_json(item, value.key_));
+  } else if (!json.is_null()) {
+    value.kind_ = Kind::kScalar;
+    value.scalar_ = json.text();
+  }
+  return value;
+}
+
+Json Yaml::to_json() const {
+  if (kind_ == Kind::kNull) return {};
+  if (kind_ == Kind::kScalar) return text();
+  Json json = is_map() ? Json::object() : Json::array();
+  for (const Yaml& child : children_) {
+    if (!is_map()) json.push_back(child.to_json());
+    if (is_map() && child.is_set()) json.set(child.key_, child.to_json());
+  }
+  return json;
+}
 
 const std::vector<Yaml>& Yaml::members() const {
   if (is_set() && !is_map()) complain(cat("{} must hold keys and values", key_));
@@ -40,6 +71,7 @@ void Yaml::allow_only(const Strings& keys) const {
 }
 
 std::string Yaml::fill_in(std::string_view reference) const {
+  if (!is_from_file()) complain("${env:} and ${file:} work only in a config file");
   if (reference.starts_with("env:")) {
     const std::string name(reference.substr(4));
     if (auto value = environment_variable(name)) return *value;
@@ -76,6 +108,18 @@ bool Yaml::boolean() const {
   if (word == "true" || word == "yes" || word == "on") return true;
   if (is_set() && word != "false" && word != "no" && word != "off") complain(cat("'{}' must be true or false", key_));
   return false;
+}
+
+std::int64_t Yaml::duration_ms(std::int64_t fallback) const {
+  const std::optional<std::int64_t> duration = is_set() ? parse_duration(text()) : fallback;
+  if (!duration) complain(cat("'{}' must be a duration, such as 90s, 24h or 30d", key_));
+  return *duration;
+}
+
+std::uint64_t Yaml::byte_count(std::uint64_t fallback) const {
+  const std::optional<std::uint64_t> bytes = is_set() ? parse_bytes(text()) : fallback;
+  if (!bytes) complain(cat("'{}' must be a number of bytes, such as 50MiB", key_));
+  return *bytes;
 }
 
 std::size_t Yaml::choice(const Strings& choices) const {

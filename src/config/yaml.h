@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/properties.h"
 #include "base/text.h"
 
@@ -17,6 +18,12 @@ class Yaml {
   // `file` names the text in errors.
   static Yaml parse(std::string text, const std::string& file);
   static Yaml read(const std::string& file);
+  // What an API caller sent. It has no file, and ${env:} and ${file:} are refused in it.
+  static Yaml from_json(const Json& json, std::string key);
+
+  bool is_from_file() const { return !file_.empty(); }
+  // With every single value as a string, filled in.
+  Json to_json() const;
 
   const std::string& key() const { return key_; }
   bool is_set() const { return kind_ != Kind::kNull; }
@@ -34,6 +41,9 @@ class Yaml {
   std::string text() const;
   std::int64_t positive_integer() const;
   bool boolean() const;
+  // Both give `fallback` if it is unset.
+  std::int64_t duration_ms(std::int64_t fallback) const;
+  std::uint64_t byte_count(std::uint64_t fallback) const;
   // The index of the value among `choices`; 0 if unset.
   std::size_t choice(const Strings& choices) const;
   // Nested keys are joined by dots.
@@ -65,5 +75,7 @@ class Yaml {
   std::string scalar_;
   std::vector<Yaml> children_;
 };
+
+std::string to_yaml_text(const Json& json);
 
 }  // namespace serac

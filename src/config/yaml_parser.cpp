@@ -86,6 +86,30 @@ Yaml Yaml::parse(std::string text, const std::string& file) {
   }
 }
 
+namespace {
+
+void emit(YAML::Emitter& out, const Json& json) {
+  if (json.is_object()) {
+    out << YAML::BeginMap;
+    for (const auto& [key, value] : json.members()) emit(out << YAML::Key << key << YAML::Value, value);
+    out << YAML::EndMap;
+  } else if (json.is_array()) {
+    out << YAML::Flow << YAML::BeginSeq;
+    for (const Json& item : json.items()) emit(out, item);
+    out << YAML::EndSeq;
+  } else {
+    out << json.text();
+  }
+}
+
+}  // namespace
+
+std::string to_yaml_text(const Json& json) {
+  YAML::Emitter out;
+  emit(out, json);
+  return cat("{}\n", out.c_str());
+}
+
 Yaml Yaml::read(const std::string& file) {
   std::string text;
   try {

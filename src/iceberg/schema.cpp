@@ -17,7 +17,26 @@ void add_names(const Json& type, const std::string& prefix, std::map<std::int64_
   }
 }
 
+Json without_wording(const Json& json) {
+  if (json.is_string() && json.string().starts_with("decimal(")) {
+    std::string name = json.string();
+    std::erase(name, ' ');
+    return name;
+  }
+  Json plain = json.is_array() ? Json::array() : json.is_object() ? Json::object() : json;
+  if (json.is_array()) {
+    for (const Json& item : json.items()) plain.push_back(without_wording(item));
+  } else if (json.is_object()) {
+    for (const auto& [key, value] : json.members()) {
+      if (key != "doc" || !value.text().empty()) plain.set(key, without_wording(value));
+    }
+  }
+  return plain;
+}
+
 }  // namespace
+
+Json comparable_fields(const Json& definition) { return without_wording(definition["fields"]); }
 
 std::map<std::int64_t, std::string> column_names(const Json& schema) {
   std::map<std::int64_t, std::string> names;

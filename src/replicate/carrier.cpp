@@ -4,6 +4,7 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "replicate/translate.h"
 #include "storage/path.h"
@@ -94,6 +95,7 @@ void Carrier::carry_files(const std::vector<MissingFile>& files) {
 }
 
 void Carrier::copy(const MissingFile& file) {
+  const std::int64_t start_ms = now_ms();
   const std::string to = inventory_.path_of_copy(file.path);
   const CopyTask task{.from = paths_.readable(file.path),
                       .to = to,
@@ -101,12 +103,13 @@ void Carrier::copy(const MissingFile& file) {
                       .accept_other_size = route_.settings.fix_sizes};
   const CopyResult result = damage_ != nullptr ? copier_.repair(task, damage_->contains(canonical_path(to)))
                                                : copier_.copy(task);
-  inventory_.add_copy(to, result.size);
-  if (result.copied) count_copied(result.size);
+  inventory_.add_copy(to, result.size, true);
+  if (result.copied) count_copied({task.from, to, result.size, start_ms});
 }
 
 void Carrier::translate_deletes(const MissingFile& file, FileFormat format) {
   const std::string from = paths_.readable(file.path);
+  const std::int64_t start_ms = now_ms();
   route_.resources.throttle(file.size);
   route_.resources.with_memory(file.size * kDeleteDecodingFactor, [&] {
     const std::string bytes = source_.storage().read(from);
@@ -114,7 +117,9 @@ void Carrier::translate_deletes(const MissingFile& file, FileFormat format) {
     DeleteFile translated = while_reading(from, [&] {
       return map_position_deletes(bytes, format, [&](std::string_view path) { return inventory_.path_of_copy(path); });
     });
-    if (publish(file.path, translated.bytes, std::move(translated.facts))) count_copied(translated.bytes.size());
+    if (publish(file.path, translated.bytes, std::move(translated.facts))) {
+ count_copied({from, inventory_.path_of_translation(file.path), translated.bytes.size(), start_ms});
+}
   });
 }
 
@@ -148,10 +153,12 @@ WriteOutcome Carrier::write(const std::string& path, std::string_view bytes) {
   return copier_.write(path, bytes);
 }
 
-void Carrier::count_copied(std::uint64_t bytes) {
+void Carrier::count_copied(FileTransfer transfer) {
+  transfer.duration_ms = now_ms() - transfer.start_ms;
+  route_.observer.transferred(report_.table, transfer);
   const std::scoped_lock lock(counting_);
   ++report_.files_copied;
-  report_.bytes_copied += bytes;
+  report_.bytes_copied += transfer.bytes;
 }
 
 }  // namespace serac

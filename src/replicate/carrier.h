@@ -32,7 +32,7 @@ class Carrier {
   // Returns whether it wrote anything.
   bool publish(const std::string& source_path, std::string_view bytes, DeleteFileFacts facts = {});
   WriteOutcome write(const std::string& path, std::string_view bytes);
-  void count_copied(std::uint64_t bytes);
+  void count_copied(FileTransfer transfer);
 
   const Route& route_;
   SourceFiles& source_;

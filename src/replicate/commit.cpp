@@ -13,7 +13,7 @@ CatalogEntry commit_and_compare(Catalog& target, const TableId& id, const Catalo
   if (!result || (!location.empty() && result->metadata_location != location)) {
     fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
   }
-  MetadataDifferences differences = compare_metadata(metadata, result->metadata);
+  MetadataDifferences differences = compare_metadata(metadata, result->metadata, true);
   differences.contradictions.append_range(differences.changes);
   if (!differences.contradictions.empty()) {
     fail(Fault::kFailed, "the catalog has changed what it was sent, so the replica is not exact: {}",

@@ -32,10 +32,10 @@ std::string plain_name(std::string_view path) {
 
 Hash128 translation_key(std::string_view target_path) { return copy_key(plain_name(target_path)); }
 
-void Inventory::add_copy(std::string_view target_path, std::uint64_t size) {
+void Inventory::add_copy(std::string_view target_path, std::uint64_t size, bool compared) {
   const Hash128 key = copy_key(target_path);
   const std::scoped_lock lock(mutex_);
-  copies_[key] = size;
+  copies_[key] = {size, compared};
 }
 
 void Inventory::add_translation(Translation translation) {
@@ -55,11 +55,12 @@ bool Inventory::has_own_spellings() const {
   return !spellings_.empty();
 }
 
-std::optional<std::uint64_t> Inventory::size_of_copy(std::string_view source_path) const {
+std::optional<std::uint64_t> Inventory::size_of_copy(std::string_view source_path, bool only_if_compared) const {
   const Hash128 key = copy_key(placement_.paths.target_of(source_path));
   const std::scoped_lock lock(mutex_);
   const auto found = copies_.find(key);
-  return found == copies_.end() ? std::nullopt : std::optional(found->second);
+  if (found == copies_.end() || (only_if_compared && !found->second.second)) return std::nullopt;
+  return found->second.first;
 }
 
 const Translation* Inventory::translation_of(std::string_view source_path) const {

@@ -31,13 +31,14 @@ class Inventory {
 
   const Placement& placement() const { return placement_; }
 
-  void add_copy(std::string_view target_path, std::uint64_t size);
+  // It is `compared` if this run has copied it, or found it equal to the source's.
+  void add_copy(std::string_view target_path, std::uint64_t size, bool compared = false);
   void add_translation(Translation translation);
   // Notes how the target spells a data file, if not as the mappings would.
   void add_spelling(std::string_view target_path);
   bool has_own_spellings() const;
 
-  std::optional<std::uint64_t> size_of_copy(std::string_view source_path) const;
+  std::optional<std::uint64_t> size_of_copy(std::string_view source_path, bool only_if_compared = false) const;
   const Translation* translation_of(std::string_view source_path) const;
 
   // What the replica calls a file, whether or not it has it yet.
@@ -50,7 +51,7 @@ class Inventory {
 
   const Placement& placement_;
   mutable std::mutex mutex_;
-  Index<std::uint64_t> copies_;
+  Index<std::pair<std::uint64_t, bool>> copies_;
   Index<Translation> translations_;
   Index<std::string> spellings_;
 };

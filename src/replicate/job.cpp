@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "replicate/drops.h"
 #include "replicate/renames.h"
 
 namespace serac {
@@ -17,6 +18,7 @@ class Pass {
       : route_(route), selection_(selection), options_(options), tables_(selection.list(route.source, route.observer)) {}
 
   std::vector<TableReport> run() {
+    for (const Selected& table : tables_) route_.observer.queued(table.id.to_string());
     ThreadPool& pool = route_.resources.pool();
     pool.for_each(tables_.size(), [&](std::size_t index) { replicate_if_settled(tables_[index]); }, kTablesAtOnce);
 
@@ -24,6 +26,11 @@ class Pass {
     pool.for_each(
         newcomers_.size(), [&](std::size_t index) { replicate_newcomer(newcomers_[index].id, renames); },
         kTablesAtOnce);
+    if (!options_.dry_run) {
+      std::set<TableId> present;
+      for (const Selected& table : tables_) present.insert(table.id);
+      for (TableReport& report : handle_dropped_tables(route_, selection_, present, options_.confirm_deletions)) finish(std::move(report));
+    }
     std::ranges::sort(reports_, {}, &TableReport::table);
     return std::move(reports_);
   }
@@ -31,7 +38,7 @@ class Pass {
  private:
   // Leaves a table that the target lacks under this name until it is known which were renamed.
   void replicate_if_settled(const Selected& table) {
-    TableReport report{.table = table.id.to_string()};
+    TableReport report{.table = table.id.to_string(), .start_ms = now_ms()};
     if (table.kind == ObjectKind::kOther) {
       report.status = TableStatus::kSkipped;
       report.error = "it is not an Iceberg table";
@@ -49,17 +56,17 @@ class Pass {
       newcomers_.push_back({table.id, uuid});
       return;
     }
-    finish(replicate_table(route_, {table.id, table.id}, options_, std::move(pair)));
+    finish(replicate_table(route_, {table.id, table.id}, options_.for_table(table.id), std::move(pair)));
   }
 
   void replicate_newcomer(const TableId& id, const Renames& renames) {
     if (const auto failure = renames.failures.find(id); failure != renames.failures.end()) {
-      return finish({.table = id.to_string(), .error = failure->second});
+      return finish({.table = id.to_string(), .error = failure->second, .start_ms = now_ms()});
     }
     const auto old_name = renames.old_names.find(id);
     const bool renamed = old_name != renames.old_names.end();
-    TableReport report = replicate_table(route_, {id, renamed && options_.dry_run ? old_name->second : id}, options_);
-    if (renamed) report.warnings.push_back(cat("it was {} until the source renamed it", old_name->second.to_string()));
+    TableReport report = replicate_table(route_, {id, renamed && options_.dry_run ? old_name->second : id}, options_.for_table(id));
+    renames.mention_in(report, id);
     finish(std::move(report));
   }
 

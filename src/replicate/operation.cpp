@@ -1,12 +1,20 @@
 #include "replicate/operation.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "base/error.h"
 #include "base/retry.h"
+#include "base/stop.h"
+#include "catalog/hadoop/table_folder.h"
 #include "iceberg/metadata_edits.h"
 #include "replicate/commit.h"
 #include "replicate/displace.h"
+#include "replicate/retention.h"
 #include "replicate/translate.h"
 #include "storage/path.h"
+#include "table/claim.h"
+#include "table/clean_up.h"
 #include "table/namespaces.h"
 
 namespace serac {
@@ -31,7 +39,8 @@ class Attempt {
 
   void run() {
     if (pair_.target && standing_.kind == Standing::Kind::kFollowing && options_.repair == nullptr &&
-        standing_.record && standing_.record->is_current(record())) {
+        standing_.record && standing_.record->is_current(record()) && !has_outlived_snapshots()) {
+      if (!options_.dry_run) route_.target.refresh_hint(pair_.names.target, *pair_.target);
       report_.status = TableStatus::kUnchanged;
       report_.metadata_location = pair_.target->metadata_location;
       return;
@@ -39,6 +48,8 @@ class Attempt {
     const Json draft = replica_metadata();
     report_.warnings = warnings_about_properties(draft, placement_.paths);
     route_.target.check_commit(pair_.names.target, standing_.same_table ? base() : nullptr, draft);
+    report_.type = standing_.displaces_target() ? OperationType::kReplace : OperationType::kCommit;
+    if (standing_.kind == Standing::Kind::kAbsent) report_.type = OperationType::kCreate;
     if (!pair_.source.is_view()) carry_files(draft);
     if (!options_.dry_run) {
       commit();
@@ -52,8 +63,15 @@ class Attempt {
  private:
   const CatalogEntry* base() const { return pair_.target ? &*pair_.target : nullptr; }
 
+  bool follows() const { return standing_.kind == Standing::Kind::kFollowing && !pair_.source.is_view(); }
+
+  bool has_outlived_snapshots() const {
+    return follows() && has_snapshots_past_retention(wanted_, base()->metadata, route_.settings.retention.retain_ms);
+  }
+
   Standing permitted_standing() const {
     Standing standing(route_, pair_);
+    if (options_.restore_as) standing.disown("the table exists");
     if (standing.kind == Standing::Kind::kAhead && !options_.overwrite) {
       fail(Fault::kRefused, "{}. Nothing was changed; --overwrite replaces it, and keeps it under a dated name",
            standing.objection);
@@ -86,6 +104,7 @@ class Attempt {
 
   Json replica_metadata() const {
     Json metadata = translate_metadata(wanted_, inventory_);
+    if (follows()) keep_expired_snapshots(metadata, base()->metadata, route_.settings.retention.retain_ms);
     record().write(metadata);
     return metadata;
   }
@@ -146,8 +165,14 @@ class Attempt {
       create_missing_namespaces(route_.source, route_.target, pair_.names.target.space);
     }
     if (options_.repair != nullptr && replaced != nullptr && mended_in_place(metadata, *replaced)) {
+      route_.target.refresh_hint(pair_.names.target, *replaced);
       report_.metadata_location = replaced->metadata_location;
       return;
+    }
+    if (follows()) {
+      // Without the note the files merely stay, which is no reason to fall behind.
+      const auto failure = failure_of([&] { note_unreachable(target_storage_, base()->metadata, metadata); });
+      if (failure) report_.warnings.push_back("the files of expired snapshots will not be cleaned up: " + *failure);
     }
     report_.metadata_location = commit_replica(route_.target, pair_.names.target, replaced, std::move(metadata));
   }
@@ -174,18 +199,52 @@ std::string advice_on_missing_files(const Route& route, const CatalogEntry& sour
   return "";
 }
 
+// Whether the newest readable metadata file beside a lost one is of an untouched replica of the table.
+bool follows_own_replica(const Route& route, const TablePair& pair, const std::string& lost) {
+  const Storage& storage = route.target.storage();
+  const std::string folder(parent_folder(lost));
+  for (const std::string& name : list_metadata_files(storage, folder) | std::views::reverse) {
+    CatalogEntry earlier;
+    if (failure_of([&] { earlier = read_entry(storage, join_path(folder, name)); })) continue;
+    return uuid_of(earlier.metadata) == uuid_of(pair.source.metadata) && is_untouched_replica(earlier, route.source);
+  }
+  return false;
+}
+
 // A replica whose metadata file is lost stands as an entry with no metadata, for a repair to follow.
-TablePair load_pair(const Route& route, const TableNames& names, const Damage* repair) {
+TablePair load_pair(const Route& route, const TableNames& names, const OperationOptions& options) {
+  const Damage* repair = options.repair;
   const auto location = repair != nullptr ? route.target.metadata_location(names.target) : std::nullopt;
   if (!location || !repair->contains(canonical_path(*location))) return TablePair::load(route, names);
-  return {names, load_existing(route.source, names.source), CatalogEntry{*location}};
+  TablePair pair{names, load_existing(route.source, names.source), CatalogEntry{*location}};
+  if (!options.overwrite && !follows_own_replica(route, pair, *location)) {
+    fail(Fault::kRefused, "nothing shows that {} was a replica of this table; --overwrite replaces it regardless", *location);
+  }
+  return pair;
+}
+
+void clean_up_replica(const Route& route, const TableId& id, const OperationOptions& options, TableReport& report) {
+  const auto failure = failure_of([&] {
+    const std::optional<CatalogEntry> replica = route.target.load(id);
+    if (!replica || replica->is_view() || !is_untouched_replica(*replica, route.source)) return;
+    Retention retention = route.settings.retention;
+    if (options.confirm_deletions) retention.most_percent = 100;
+    Storage storage = route.target.storage().with_defaults(replica->storage_properties);
+    const CleanUpResult result = clean_up(storage, *replica, retention, route.resources.pool());
+    report.deletion_held = result.held;
+    if (!result.held) return;
+    report.warnings.push_back(cat("clean-up would delete {} of {}, most of the table; it waits for --confirm-deletions",
+                                  count_of(result.files, "file"), format_bytes(result.bytes)));
+  });
+  if (failure) report.warnings.push_back("clean-up failed: " + *failure);
 }
 
 void run_attempts(const Route& route, const TableNames& names, const OperationOptions& options,
                   std::optional<TablePair> loaded, TableReport& report) {
   bool may_have_committed = false;
   for (int attempts = 1;; ++attempts, loaded.reset()) {
-    const TablePair pair = loaded ? std::move(*loaded) : load_pair(route, names, options.repair);
+    TablePair pair = loaded ? std::move(*loaded) : load_pair(route, names, options);
+    if (options.restore_as) options.restore_as(pair.source.metadata);
     if (pair.source.is_view() && !route.target.abilities().views) {
       report.status = TableStatus::kSkipped;
       report.error = "it is a view, and the target catalog takes no views";
@@ -194,10 +253,12 @@ void run_attempts(const Route& route, const TableNames& names, const OperationOp
     try {
       Attempt(route, pair, options, report).run();
       if (may_have_committed) report.status = TableStatus::kReplicated;
+      if (options.clean_up && !options.dry_run && pair.target) clean_up_replica(route, names.target, options, report);
       return;
     } catch (const Error& error) {
       const Fault fault = error.fault();
-      may_have_committed |= fault == Fault::kCommitUnknown;
+      // A request that was sent again after a lost reply conflicts with itself.
+      may_have_committed |= fault == Fault::kCommitUnknown || fault == Fault::kConflict;
       // A source that has moved on may have expired the missing file.
       if (fault == Fault::kNotFound && route.source.metadata_location(names.source) == pair.source.metadata_location) {
         throw Error(fault, error.what() + advice_on_missing_files(route, pair.source));
@@ -211,6 +272,12 @@ void run_attempts(const Route& route, const TableNames& names, const OperationOp
 
 }  // namespace
 
+OperationOptions OperationOptions::for_table(const TableId& id) const {
+  OperationOptions options = *this;
+  options.overwrite |= std::ranges::contains(tables_to_overwrite, id.to_string());
+  return options;
+}
+
 Json wanted_metadata(const CatalogEntry& source, SnapshotChoice snapshots) {
   Json metadata = source.metadata;
   if (source.is_view()) return metadata;
@@ -222,8 +289,13 @@ Json wanted_metadata(const CatalogEntry& source, SnapshotChoice snapshots) {
 
 TableReport replicate_table(const Route& route, const TableNames& names, const OperationOptions& options,
                             std::optional<TablePair> loaded) {
-  TableReport report{.table = names.source.to_string()};
-  report.error = failure_of([&] { run_attempts(route, names, options, std::move(loaded), report); }).value_or(report.error);
+  TableReport report{.table = names.source.to_string(), .start_ms = loaded ? loaded->loaded_ms : now_ms()};
+  const auto failure = failure_of([&] {
+    // A clean-up must not delete a file that another operation of this process has just found there.
+    const Claim claim = wait_for_claim(owner_fingerprint(route.target, names.target));
+    run_attempts(route, names, options, std::move(loaded), report);
+  });
+  if (failure) report.error = *failure;
   return report;
 }
 

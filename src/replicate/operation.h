@@ -11,6 +11,13 @@ struct OperationOptions {
   bool overwrite = false;
   bool dry_run = false;           // Report what would be copied, and write nothing.
   const Damage* repair = nullptr;  // Translate everything anew, and replace these files.
+  bool clean_up = false;
+  bool confirm_deletions = false;
+  // For a restore: changes the source's metadata before use, and builds on nothing in the target.
+  std::function<void(Json&)> restore_as;
+  Strings tables_to_overwrite;
+
+  OperationOptions for_table(const TableId& id) const;
 };
 
 // Brings one table up to date. Throws only kStopped: any other failure is in the report. `loaded`

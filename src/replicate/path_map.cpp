@@ -78,14 +78,22 @@ std::string PathMap::readable(std::string_view source_path) const {
   return rules_[index].from.empty() ? std::string(source_path) : rules_[index].read_from + rest;
 }
 
-std::optional<std::string> PathMap::spelling_of(std::string_view target_path) const {
+std::optional<PathMap::Match> PathMap::find_root(std::string_view target_path) const {
   const std::string place = canonical_path(target_path);
   std::optional<std::size_t> best;
   for (std::size_t i = 0; i < roots_.size(); ++i) {
     if (path_below(roots_[i], place) && (!best || roots_[i].size() > roots_[*best].size())) best = i;
   }
   if (!best || has_parent_segment(place)) return std::nullopt;
-  return rules_[*best].to + place.substr(roots_[*best].size());
+  return Match{*best, place.substr(roots_[*best].size())};
+}
+
+std::optional<std::string> PathMap::spelling_of(std::string_view target_path) const {
+  return find_root(target_path).transform([&](const Match& match) { return rules_[match.rule].to + match.rest; });
+}
+
+std::optional<std::string> PathMap::original_of(std::string_view target_path) const {
+  return find_root(target_path).transform([&](const Match& match) { return rules_[match.rule].from + match.rest; });
 }
 
 }  // namespace serac

@@ -33,6 +33,9 @@ class PathMap {
   // How target_of would spell a path of the target. Empty if it lies outside the roots.
   std::optional<std::string> spelling_of(std::string_view target_path) const;
 
+  // Where the source would have the original of a file of the target.
+  std::optional<std::string> original_of(std::string_view target_path) const;
+
  private:
   struct Match {
     std::size_t rule;
@@ -40,6 +43,7 @@ class PathMap {
   };
 
   std::optional<Match> find(std::string_view source_path) const;
+  std::optional<Match> find_root(std::string_view target_path) const;
   Match require(std::string_view source_path) const;
 
   std::vector<PathRule> rules_;  // Longest `from` first.

@@ -1,8 +1,6 @@
 #include "replicate/placement.h"
 
 #include <algorithm>
-#include <mutex>
-#include <set>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -16,21 +14,22 @@ namespace {
 
 constexpr std::size_t kTagLength = 8;
 
-// Null if another table holds the claim.
-std::shared_ptr<void> claim_folder(const std::string& identity) {
-  static std::mutex mutex;
-  static std::map<std::string, std::weak_ptr<void>> claims;
-  const std::scoped_lock lock(mutex);
-  std::erase_if(claims, [](const auto& claim) { return claim.second.expired(); });
-  std::shared_ptr<void> claim = std::make_shared<bool>();
-  return claims.emplace(identity, claim).second ? claim : nullptr;
-}
-
 bool overlap(const std::string& first, const std::string& second) {
   return path_below(first, second) || path_below(second, first);
 }
 
-bool is_taken(const Route& route, const TablePair& pair, const std::string& folder) {
+// A replica may have been renamed, by its user or to a dated name, and still have its folder.
+bool has_table_in(const Catalog& catalog, const Namespace& space, const std::string& folder) {
+  for (const Listed& table : space.empty() ? std::vector<Listed>{} : catalog.list(space)) {
+    if (table.kind == ObjectKind::kOther) continue;
+    const std::string location =
+        table.metadata_location.empty() ? catalog.metadata_location({space, table.name}).value_or("/") : table.metadata_location;
+    if (path_below(folder, canonical_path(location))) return true;
+  }
+  return std::ranges::any_of(catalog.list_namespaces(space), [&](const Namespace& child) { return has_table_in(catalog, child, folder); });
+}
+
+bool is_taken(const Route& route, const TablePair& pair, const Standing& standing, const std::string& folder) {
   const Storage& storage = route.target.storage();
   if (pair.target) {
     const Json& location = pair.target->metadata["location"];
@@ -46,12 +45,13 @@ bool is_taken(const Route& route, const TablePair& pair, const std::string& fold
     // A catalog that lends credentials lends none for a table that it does not hold yet.
     if (error.fault() != Fault::kDenied) throw;
   }
-  if (names.empty()) return false;
+  if (names.empty() || standing.disowned) return !names.empty();
   try {
     const Json metadata = read_entry(storage, join_path(metadata_folder, names.back())).metadata;
     const auto record = ReplicaRecord::read(metadata);
     return uuid_of(metadata) != uuid_of(pair.source.metadata) || !record ||
-           record->owner != owner_fingerprint(route.target, pair.names.target);
+           record->owner != owner_fingerprint(route.target, pair.names.target) ||
+           has_table_in(route.target, {}, canonical_path(folder));
   } catch (const Error& error) {
     if (error.fault() != Fault::kDamaged) throw;
     return true;
@@ -72,7 +72,9 @@ std::vector<PathRule> general_rules(const Route& route) {
   return rules;
 }
 
-std::string tag_of(const CatalogEntry& source) {
+std::string tag_of(const TablePair& pair, const Standing& standing) {
+  if (standing.disowned) return random_uuid().substr(0, kTagLength);
+  const CatalogEntry& source = pair.source;
   const std::string uuid = uuid_of(source.metadata);
   const bool is_plain = uuid.size() >= kTagLength && uuid.find_first_not_of("0123456789abcdef-") == std::string::npos;
   return is_plain ? uuid.substr(0, kTagLength) : fingerprint(source.metadata["location"].text(), kTagLength);
@@ -98,11 +100,11 @@ void choose_folder(const Route& route, const TablePair& pair, const Standing& st
   if (wanted.empty()) fail(Fault::kUsage, "the target catalog has no warehouse to put the table in");
   if (!mapped) wanted = default_table_location(warehouse, pair.names.target);
 
-  const std::string fresh = cat("{}-{}", wanted, tag_of(pair.source));
+  const std::string fresh = cat("{}-{}", wanted, tag_of(pair, standing));
   const std::string owner = owner_fingerprint(route.target, pair.names.target).substr(0, kTagLength);
   for (const std::string& folder : {wanted, fresh, cat("{}-{}", fresh, owner)}) {
-    placement.claim = claim_folder(route.target.storage().identity(folder));
-    if (!placement.claim || is_taken(route, pair, folder)) continue;
+    placement.claim = try_claim(route.target.storage().identity(folder));
+    if (!placement.claim || is_taken(route, pair, standing, folder)) continue;
     placement.location = folder;
     return;
   }
@@ -115,7 +117,7 @@ void use_fixed_folder(const std::string& folder, const TablePair& pair, const St
   placement.location = folder;
   if (!pair.target || standing.kind == Standing::Kind::kAbsent) return;
   if (!standing.same_table) {
-    placement.files_folder = tag_of(pair.source);
+    placement.files_folder = tag_of(pair, standing);
     return;
   }
   const std::string& present = pair.target->metadata.string("location");

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "replicate/path_map.h"
 #include "replicate/standing.h"
+#include "table/claim.h"
 
 namespace serac {
 
@@ -17,7 +17,7 @@ struct Placement {
   bool fixed = false;           // The catalog derives the location from the name.
   std::string choice;           // A fingerprint of what decided the location, which holds while this does.
   std::string settings;         // A fingerprint of all that shapes the translated files.
-  std::shared_ptr<void> claim;  // Keeps this process's other tables out of a folder that is still empty.
+  Claim claim;  // Keeps this process's other tables out of a folder that is still empty.
 };
 
 // Writes nothing. Throws kRefused if the replica would overlap its source.

@@ -156,8 +156,9 @@ class Planner {
 
 std::optional<MissingFile> MissingFile::of(const ManifestEntry& entry, const Inventory& inventory) {
   if (inventory.placement().shares_data) return std::nullopt;
+  // A path that is added again may have other content now.
   const bool present = entry.holds_paths() ? inventory.translation_of(entry.path) != nullptr
-                                           : inventory.size_of_copy(entry.path) == entry.size;
+                                           : inventory.size_of_copy(entry.path, entry.status == EntryStatus::kAdded) == entry.size;
   if (present || !entry.is_live()) return std::nullopt;
   return MissingFile{std::string(entry.path), entry.size,
                      entry.holds_paths() ? std::optional(entry.format()) : std::nullopt};

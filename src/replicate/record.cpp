@@ -26,12 +26,20 @@ void describe_table(const Json& metadata, Strings& facts) {
                       id_of(metadata, "default-sort-order-id")));
   facts.push_back(cat("counters {} {}", id_of(metadata, "last-sequence-number"), id_of(metadata, "next-row-id")));
   for (const Json& schema : schemas_of(metadata)) {
+    facts.push_back(cat("schema {} {}", id_of(schema, "schema-id"), type_name(Json::object({{"fields", comparable_fields(schema)}}))));
     for (const auto& [id, name] : column_names(schema)) facts.push_back(cat("schema {} {} {}", id_of(schema, "schema-id"), id, name));
   }
-  for (const Json& spec : partition_specs_of(metadata)) facts.push_back(cat("spec {}", id_of(spec, "spec-id")));
-  for (const Json& order : metadata["sort-orders"].items()) {
-    if (id_of(order, "order-id") != 0) facts.push_back(cat("order {}", id_of(order, "order-id")));
+  const auto describe = [&](const Json& definition, std::string_view id_key) {
+    for (const Json& field : definition["fields"].items()) {
+      facts.push_back(cat("{} {} {} {} {}{}", id_key, id_of(definition, id_key), field["source-id"].text(),
+                          field["transform"].text(), field["name"].text(), field["direction"].text()));
+    }
+  };
+  for (const Json& spec : partition_specs_of(metadata)) {
+    facts.push_back(cat("spec {}", id_of(spec, "spec-id")));
+    describe(spec, "spec-id");
   }
+  for (const Json& order : metadata["sort-orders"].items()) describe(order, "order-id");
   const TableMetadata table(metadata);
   for (const Snapshot& snapshot : table.snapshots) {
     facts.push_back(cat("snapshot {} {}", snapshot.id, snapshot.manifest_list));

@@ -13,7 +13,7 @@ std::map<std::string, TableId> find_orphans(const Route& route, const Selection&
                                             const std::set<TableId>& settled) {
   std::vector<Selected> candidates = selection.neighbours(route.target);
   std::erase_if(candidates, [&](const Selected& table) {
-    return table.kind == ObjectKind::kOther || settled.contains(table.id) || is_displaced_name(table.id.name);
+    return table.kind == ObjectKind::kOther || settled.contains(table.id);
   });
   std::mutex mutex;
   std::map<std::string, TableId> orphans;
@@ -48,7 +48,27 @@ bool vacate(const Route& route, const TableId& id, std::map<std::string, TableId
   return true;
 }
 
+// False if it cannot be moved, and the new name must get a copy of its own.
+bool move_replica(const Route& route, const TableId& from, const TableId& to, std::map<std::string, TableId>& orphans) {
+  try {
+    if (!vacate(route, to, orphans)) return false;
+    create_missing_namespaces(route.source, route.target, to.space);
+    route.target.rename(from, to);
+    return true;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kRefused) throw;
+    return false;
+  }
+}
+
 }  // namespace
+
+void Renames::mention_in(TableReport& report, const TableId& id) const {
+  const auto old_name = old_names.find(id);
+  if (old_name == old_names.end()) return;
+  report.type = OperationType::kRename;
+  report.warnings.push_back(cat("it was {} until the source renamed it", old_name->second.to_string()));
+}
 
 Renames follow_renames(const Route& route, const Selection& selection, const std::vector<Newcomer>& newcomers,
                        const std::set<TableId>& settled, bool dry_run) {
@@ -58,12 +78,10 @@ Renames follow_renames(const Route& route, const Selection& selection, const std
   std::map<std::string, TableId> orphans = found;
   for (const Newcomer& newcomer : newcomers) {
     const auto orphan = orphans.find(newcomer.uuid);
-    if (orphan == orphans.end()) continue;
+    if (orphan == orphans.end() || orphan->second == newcomer.id) continue;
     const auto failure = failure_of([&] {
       if (!dry_run) {
-        if (!vacate(route, newcomer.id, orphans)) return;
-        create_missing_namespaces(route.source, route.target, newcomer.id.space);
-        route.target.rename(orphan->second, newcomer.id);
+        if (!move_replica(route, orphan->second, newcomer.id, orphans)) return;
       }
       renames.old_names[newcomer.id] = found.at(newcomer.uuid);
     });

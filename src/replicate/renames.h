@@ -19,6 +19,8 @@ struct Newcomer {
 struct Renames {
   std::map<TableId, TableId> old_names;
   std::map<TableId, std::string> failures;
+
+  void mention_in(TableReport& report, const TableId& id) const;
 };
 
 // Gives each newcomer's replica, if the target has it under a name that the source has left, its

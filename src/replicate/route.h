@@ -21,6 +21,7 @@ struct ReplicaSettings {
   bool moved = false;  // The source's files lie beside its metadata, not where it records them.
   Strings moved_from;
   bool fix_sizes = false;
+  Retention retention;
 
   static ReplicaSettings of(const Replication& job);
 };
@@ -47,6 +48,7 @@ struct TablePair {
   TableNames names;
   CatalogEntry source;
   std::optional<CatalogEntry> target;
+  std::int64_t loaded_ms = 0;
 };
 
 }  // namespace serac

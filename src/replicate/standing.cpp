@@ -29,7 +29,7 @@ std::optional<std::int64_t> logged_since(const ReplicaRecord& record, const Cata
 
 // Why the source cannot descend from the state that the replica was made of, if it cannot.
 std::optional<std::string> sign_of_lost_commits(const ReplicaRecord& record, const TablePair& pair,
-                                                const CatalogEntry& replica) {
+                                                const CatalogEntry& replica, bool same_origin) {
   if (pair.source.is_view()) {
     if (last_change_ms(pair.source.metadata) >= record.source_updated_ms) return std::nullopt;
     return "its newest version is older than the replica's";
@@ -57,10 +57,27 @@ std::optional<std::string> sign_of_lost_commits(const ReplicaRecord& record, con
                format_time(record.source_updated_ms));
   }
   const std::vector<Json>& log = pair.source.metadata["metadata-log"].items();
-  if (!log.empty() && log.front().integer("timestamp-ms") < record.source_updated_ms) {
+  // Another replica of the table has a log of its own, which never held the recorded state.
+  const bool is_sibling = !same_origin && ReplicaRecord::read(pair.source.metadata);
+  if (!is_sibling && !log.empty() && log.front().integer("timestamp-ms") < record.source_updated_ms) {
     return cat("its history passes over the state of {} that the replica has", format_time(record.source_updated_ms));
   }
+  // The log is too short to tell, and format 1 has no sequence numbers to go by.
+  for (const Snapshot& lost : copy.snapshots) {
+    if (source.format_version > 1 || !lost.parent_id || source.find_snapshot(lost.id) != nullptr) continue;
+    for (const Snapshot& other : source.snapshots) {
+      if (other.parent_id == lost.parent_id && copy.find_snapshot(other.id) == nullptr) {
+        return cat("it has snapshot {} in the place of the replica's {}", other.id, lost.id);
+      }
+    }
+  }
   return std::nullopt;
+}
+
+bool lies_in_source(const Route& route, const CatalogEntry& source, const CatalogEntry& target) {
+  const std::string& location = source.metadata.string("location");
+  return !route.settings.moved && canonical_path(location) == canonical_path(target.metadata["location"].text()) &&
+         route.source.storage().identity(location) == route.target.storage().identity(location);
 }
 
 bool is_fail_back(const Route& route, const CatalogEntry& source, const std::string& target_digest) {
@@ -74,6 +91,9 @@ bool is_fail_back(const Route& route, const CatalogEntry& source, const std::str
 Standing::Standing(const Route& route, const TablePair& pair) {
   if (!pair.target || pair.target->metadata.is_null()) return;
   const CatalogEntry& target = *pair.target;
+  if (owner_fingerprint(route.source, pair.names.source) == owner_fingerprint(route.target, pair.names.target)) {
+    fail(Fault::kRefused, "the source and the target are one table, at {}", target.metadata["location"].text());
+  }
   record = ReplicaRecord::read(target.metadata);
   const bool same_origin = record && record->source_catalog == catalog_fingerprint(route.source) &&
                            record->source_table == pair.names.source.to_string();
@@ -84,8 +104,11 @@ Standing::Standing(const Route& route, const TablePair& pair) {
   const bool untouched = record && record->digest == digest;
 
   kind = Kind::kAhead;
-  if (same_table && untouched) {
-    const auto sign = sign_of_lost_commits(*record, pair, target);
+  if (lies_in_source(route, pair.source, target)) {
+    same_table = false;
+    objection = "the target's table lies in the source's own folder, so it is no copy";
+  } else if (same_table && untouched) {
+    const auto sign = sign_of_lost_commits(*record, pair, target, same_origin);
     if (sign) objection = cat("the source has gone back in time, as after a restore from backup: {}", *sign);
     if (!sign) kind = Kind::kFollowing;
   } else if (same_table && is_fail_back(route, pair.source, digest)) {
@@ -99,6 +122,14 @@ Standing::Standing(const Route& route, const TablePair& pair) {
   } else {
     objection = cat("the target holds an unrelated table of that name, with UUID {}", uuid);
   }
+}
+
+void Standing::disown(const std::string& reason) {
+  same_table = false;
+  disowned = true;
+  if (kind == Kind::kAbsent) return;
+  kind = Kind::kAhead;
+  objection = reason;
 }
 
 bool is_untouched_replica(const CatalogEntry& entry, const Catalog& source) {

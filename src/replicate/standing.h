@@ -21,10 +21,13 @@ struct Standing {
 
   Standing(const Route& route, const TablePair& pair);
 
+  // Treats whatever the target holds as another table.
+  void disown(const std::string& reason);
   bool displaces_target() const { return kind == Kind::kRecreated || kind == Kind::kAhead; }
 
   Kind kind = Kind::kAbsent;
   bool same_table = false;
+  bool disowned = false;
   std::optional<ReplicaRecord> record;
   std::string objection;  // For kAhead, why.
 };

@@ -13,9 +13,16 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void warned(const std::string& /*message*/) {}
+  // The table may have changed, and an operation on it will follow.
+  virtual void queued(const std::string& /*table*/) {}
+  // Each table that had changed by `time_ms` has been queued; unless there is an `error`.
+  virtual void polled(std::int64_t /*time_ms*/, const std::string& /*error*/) {}
+  // The source no longer has the table. The target has it if it is `kept`.
+  virtual void vanished(const std::string& /*table*/, bool /*kept*/) {}
   // Called again when a table is planned anew.
   virtual void planned(const std::string& /*table*/, std::uint64_t /*files*/, std::uint64_t /*bytes*/) {}
   virtual void advanced(const std::string& /*table*/, std::uint64_t /*files*/, std::uint64_t /*bytes*/) {}
+  virtual void transferred(const std::string& /*table*/, const FileTransfer& /*transfer*/) {}
   virtual void finished(const TableReport& /*report*/) {}
   virtual void checked(const CheckReport& /*report*/) {}
 };

@@ -23,6 +23,11 @@ std::string_view name_of(TableStatus status) {
   return kNames.at(std::to_underlying(status));
 }
 
+std::string_view name_of(OperationType type) {
+  constexpr std::array kNames{"COMMIT", "CREATE", "RENAME", "REPLACE", "DROP"};
+  return kNames.at(std::to_underlying(type));
+}
+
 std::string_view name_of(CheckStatus status) {
   constexpr std::array kNames{"consistent", "behind", "inconsistent", "skipped", "failed"};
   return kNames.at(std::to_underlying(status));

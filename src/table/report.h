@@ -11,6 +11,8 @@ namespace serac {
 
 enum class TableStatus : std::uint8_t { kReplicated, kUnchanged, kSkipped, kFailed };
 
+enum class OperationType : std::uint8_t { kCommit, kCreate, kRename, kReplace, kDrop };
+
 // The outcome of one operation.
 struct TableReport {
   std::string table;
@@ -20,8 +22,20 @@ struct TableReport {
   std::uint64_t bytes_copied = 0;
   Strings warnings;
   std::string error;
+  OperationType type = OperationType::kCommit;
+  std::int64_t start_ms = 0;   // What the source had committed by then is what it brought over.
+  bool changed_since = false;  // The source is known to have moved on.
+  bool deletion_held = false;  // A mass deletion waits for the operator's word.
 
   Json to_json() const;
+};
+
+struct FileTransfer {
+  std::string from;
+  std::string to;
+  std::uint64_t bytes = 0;
+  std::int64_t start_ms = 0;
+  std::int64_t duration_ms = 0;
 };
 
 enum class CheckStatus : std::uint8_t { kConsistent, kBehind, kInconsistent, kSkipped, kFailed };
@@ -48,6 +62,7 @@ struct CheckReport {
 };
 
 std::string_view name_of(TableStatus status);
+std::string_view name_of(OperationType type);
 std::string_view name_of(CheckStatus status);
 
 }  // namespace serac

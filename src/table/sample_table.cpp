@@ -44,18 +44,25 @@ std::string SampleTable::append(std::int64_t rows, const std::string& folder) {
   }
   const std::string path =
       folder.empty() ? new_path("data", ".parquet") : join_path(folder, random_uuid() + ".parquet");
-  const std::string bytes = write_simple_parquet({{1, "id", ids}, {2, "note", notes}});
-  commit_snapshot("append", current_manifests(), {write_file(FileContent::kData, path, bytes, rows)});
+  catalog_.storage().create(path, write_simple_parquet({{1, "id", ids}, {2, "note", notes}}));
+  add_file(path, rows);
   return path;
+}
+
+void SampleTable::add_file(const std::string& path, std::int64_t rows) {
+  commit_snapshot("append", current_manifests(), {{.path = path, .size = catalog_.storage().read(path).size(), .rows = rows}});
 }
 
 std::string SampleTable::delete_rows(const std::string& data_file, const std::vector<std::int64_t>& positions) {
   const std::string bytes =
       write_simple_parquet({{field::kDeletePath.id, "file_path", Strings(positions.size(), data_file)},
                             {field::kDeletePosition.id, "pos", positions}});
-  NewEntry entry =
-      write_file(FileContent::kPositionDeletes, new_path("data", "-deletes.parquet"), bytes, std::ssize(positions));
-  entry.referenced_data_file = data_file;
+  const NewEntry entry{.content = FileContent::kPositionDeletes,
+                       .path = new_path("data", "-deletes.parquet"),
+                       .size = bytes.size(),
+                       .rows = std::ssize(positions),
+                       .referenced_data_file = data_file};
+  catalog_.storage().create(entry.path, bytes);
   commit_snapshot("delete", current_manifests(), {entry});
   return entry.path;
 }
@@ -106,19 +113,13 @@ void SampleTable::set_property(const std::string& key, const std::string& value)
   commit(std::move(metadata));
 }
 
-NewEntry SampleTable::write_file(FileContent content, std::string path, const std::string& bytes,
-                                 std::int64_t rows) {
-  catalog_.storage().create(path, bytes);
-  return {.content = content, .path = std::move(path), .size = bytes.size(), .rows = rows};
-}
-
 void SampleTable::commit_snapshot(std::string_view operation, std::vector<NewManifest> kept,
                                   std::vector<NewEntry> entries) {
   const Snapshot snapshot{.id = random_integer(),
-                          .parent_id = entry_.metadata.optional_integer("current-snapshot-id"),
+                          .parent_id = TableMetadata(entry_.metadata).current_snapshot_id,
                           .sequence_number = entry_.metadata.integer("last-sequence-number") + 1,
                           .timestamp_ms = next_time_ms(),
-                          .manifest_list = new_path("metadata", "-list.avro")};
+                          .manifest_list = new_path("metadata", ".avro")};
   for (NewEntry& entry : entries) {
     if (entry.status != EntryStatus::kExisting) entry.snapshot_id = snapshot.id;
     if (entry.status == EntryStatus::kAdded) entry.sequence_number = snapshot.sequence_number;
@@ -143,7 +144,7 @@ void SampleTable::commit_snapshot(std::string_view operation, std::vector<NewMan
 }
 
 std::vector<NewManifest> SampleTable::current_manifests() const {
-  const auto current = entry_.metadata.optional_integer("current-snapshot-id");
+  const auto current = TableMetadata(entry_.metadata).current_snapshot_id;
   return current ? manifests_.at(*current) : std::vector<NewManifest>{};
 }
 

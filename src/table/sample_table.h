@@ -20,6 +20,8 @@ class SampleTable {
 
   // Adds one data file, in `folder` or the table's own, and returns its path.
   std::string append(std::int64_t rows, const std::string& folder = "");
+  // Adds a Parquet file that exists already.
+  void add_file(const std::string& path, std::int64_t rows);
   // Adds a position delete file, and returns its path.
   std::string delete_rows(const std::string& data_file, const std::vector<std::int64_t>& positions);
   // Rewrites the data manifests as one, leaving out `dropped_file` if given.
@@ -30,7 +32,6 @@ class SampleTable {
   void set_property(const std::string& key, const std::string& value);
 
  private:
-  NewEntry write_file(FileContent content, std::string path, const std::string& bytes, std::int64_t rows);
   void commit_snapshot(std::string_view operation, std::vector<NewManifest> kept, std::vector<NewEntry> entries);
   std::vector<NewManifest> current_manifests() const;
   std::string new_path(std::string_view folder, std::string_view suffix) const;

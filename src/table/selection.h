@@ -11,6 +11,7 @@ namespace serac {
 struct Selected {
   TableId id;
   ObjectKind kind = ObjectKind::kTable;
+  std::string metadata_location;  // If the listing gives it.
 };
 
 // What a job covers: all that an inclusion matches and no exclusion does.

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/bytes.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/stop.h"
@@ -131,19 +132,25 @@ CopyResult Copier::repair(CopyTask task, bool known_damaged) {
   const std::optional<FileInfo> present = target_.stat(task.to);
   const std::optional<FileInfo> original = source_.stat(task.from);
   if (!present || !original) return copy(task);
-  if (present->size == original->size) {
-    const bool same_origin = present->origin == origin_stamp(task, *original);
-    if (!known_damaged &&
-        (same_origin || same_bytes(source_, task.from, target_, task.to, present->size, resources_))) {
+  if (!known_damaged) {
+    // It is replaced only if the source's size is the recorded one, and its own is not.
+    if (present->size == task.size || present->size == original->size) {
       on_bytes_(present->size);
       return {false, present->size};
     }
-    if (!same_origin && !present->origin.empty()) {
+    task.accept_other_size = false;
+  }
+  if (present->size == original->size) {
+    if (!present->origin.empty() && present->origin != origin_stamp(task, *original)) {
       fail(Fault::kRefused,
            "{} was written again after it was copied, so the copy may be the sound one. If the source is right, "
            "move {} away and repair again",
            task.from, task.to);
     }
+    // Iceberg has no checksums, so it may still be the source that has rotted.
+    Copier aside(target_, target_, {std::string(parent_folder(task.to))}, resources_, [](std::uint64_t) {});
+    aside.copy({task.to, cat("{}.serac-replaced-{}", task.to, now_ms()), present->size});
+    aside.flush();
   }
   task.replace = true;
   return copy(task);

@@ -39,7 +39,8 @@ class Copier {
   void notice_earlier_run(const Strings& first_paths);
   // Throws kDamaged for a source file of the wrong size, and kRefused if the name holds other bytes.
   CopyResult copy(const CopyTask& task);
-  // Like copy, but replaces a file that is `known_damaged` or turns out to differ.
+  // Like copy, but replaces a file that is `known_damaged` or has the wrong size. If only its
+  // bytes differ, they are kept as NAME.serac-replaced-TIME.
   CopyResult repair(CopyTask task, bool known_damaged);
   WriteOutcome write(const std::string& path, std::string_view bytes, bool replace = false);
   // Makes all that was written durable under its name.

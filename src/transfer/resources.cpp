@@ -1,6 +1,7 @@
 #include "transfer/resources.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "base/bytes.h"
 #include "base/clock.h"
@@ -45,6 +46,12 @@ void TransferResources::with_memory(std::uint64_t bytes, const std::function<voi
     throw;
   }
   release();
+}
+
+std::size_t usual_jobs(bool all_local) {
+  const std::size_t for_networks = TransferLimits{}.jobs;
+  // Local copies wait for no network, and more threads than this only contend for the file system.
+  return all_local ? std::clamp<std::size_t>(2 * std::size_t{std::thread::hardware_concurrency()}, 4, for_networks) : for_networks;
 }
 
 }  // namespace serac

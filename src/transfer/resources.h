@@ -14,6 +14,8 @@ struct TransferLimits {
   std::uint64_t bytes_per_second = 0;  // 0 is no limit.
 };
 
+std::size_t usual_jobs(bool all_local);
+
 // The threads, memory and bandwidth that all the transfers of a job share.
 class TransferResources {
  public:

@@ -139,7 +139,10 @@ def test_a_failed_upload_commits_nothing_and_leaves_no_parts(source, s3_target, 
     assert "AccessDenied" in Job(source, s3_target).run(exit_code=1).table["error"]
 
     bucket = storage.object_address(s3_target.warehouse)["Bucket"]
-    assert "Uploads" not in s3_target.minio.s3.list_multipart_uploads(Bucket=bucket)
+    # Without a key, MinIO also lists what killed runs left in other buckets.
+    (location,) = {each.location for each in proxy.requests if each.part_number == 2}
+    key = storage.object_address(location)["Key"]
+    assert "Uploads" not in s3_target.minio.s3.list_multipart_uploads(Bucket=bucket, Prefix=key)
     assert not s3_target.pointers()
 
 

@@ -2,8 +2,10 @@
 #include <mysql.h>
 #include <mysqld_error.h>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/owned.h"
+#include "base/socket.h"
 #include "base/sql/drivers.h"
 
 namespace serac {
@@ -32,6 +34,16 @@ Fault fault_of(unsigned code) {
   }
 }
 
+// Asked for TLS by a server that has none, the library would send the password in the clear.
+bool offers_tls(const SqlAddress& address) {
+  const std::string host = address.host.contains(':') ? cat("[{}]", address.host) : address.host;
+  Socket socket(cat("{}:{}", host, address.port.empty() ? "3306" : address.port), false, {});
+  const std::string greeting = socket.read(load_little_endian<std::uint32_t>(socket.read(4).substr(0, 3)));
+  // After the version come a connection id, a challenge and a filler.
+  const std::size_t capabilities = std::min(greeting.find('\0'), greeting.size()) + 14;
+  return capabilities < greeting.size() && (load_little_endian<std::uint16_t>(greeting.substr(capabilities)) & CLIENT_SSL) != 0;
+}
+
 class MysqlConnection : public SqlConnection {
  public:
   MysqlConnection(const SqlAddress& address, SqlAccess access) : name_(address.to_string()) {
@@ -55,7 +67,8 @@ class MysqlConnection : public SqlConnection {
     const std::string authority = option({"sslrootcert", "serverSslCert"});
     const my_bool verify = mode.starts_with("verify") || !authority.empty() ? 1 : 0;
     const bool required = verify != 0 || mode == "required" || mode == "trust";
-    const my_bool try_tls = mode.starts_with("disable") ? 0 : 1;
+    const my_bool try_tls = !mode.starts_with("disable") && offers_tls(address) ? 1 : 0;
+    if (required && try_tls == 0) fail(Fault::kDenied, "{} offers no TLS", name_);
     mysql_options(connection_.get(), MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);
     mysql_options(connection_.get(), MYSQL_OPT_SSL_ENFORCE, &try_tls);
     if (!authority.empty()) mysql_options(connection_.get(), MYSQL_OPT_SSL_CA, authority.c_str());

@@ -166,7 +166,11 @@ void GlueCatalog::rename(const TableId& from, const TableId& to) {
   const Json table = table_of(from);
   if (table.is_null()) fail(Fault::kNotFound, "there is no table {} to rename", from.to_string());
   client_.write("CreateTable", Json::object({{"DatabaseName", to.space.front()}, {"TableInput", input_from(table, to.name)}}));
-  client_.write("DeleteTable", Json::object({{"DatabaseName", from.space.front()}, {"Name", from.name}}));
+  drop(from);
+}
+
+void GlueCatalog::drop(const TableId& id) {
+  client_.write("DeleteTable", Json::object({{"DatabaseName", id.space.front()}, {"Name", id.name}}));
 }
 
 }  // namespace serac

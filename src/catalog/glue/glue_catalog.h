@@ -19,6 +19,7 @@ class GlueCatalog : public PointerCatalog {
   void check_commit(const TableId& id, const CatalogEntry* base, const Json& metadata) const override;
 
   void create_namespace(const Namespace& space, const Properties& properties) override;
+  void drop(const TableId& id) override;
   // Two calls, since Glue has no rename: between them the table has both names.
   void rename(const TableId& from, const TableId& to) override;
 

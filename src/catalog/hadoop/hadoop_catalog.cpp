@@ -29,7 +29,10 @@ Strings HadoopCatalog::subfolders(const Namespace& space, bool tables) const {
   Strings names;
   for (FolderEntry& entry : storage_.list(folder_below(warehouse_, space))) {
     if (!entry.is_folder || entry.name.starts_with(".serac-")) continue;
-    if (metadata_location({space, entry.name}).has_value() == tables) names.push_back(std::move(entry.name));
+    // A folder that cannot be read counts as a table, so that it fails alone.
+    bool is_table = true;
+    failure_of([&] { is_table = metadata_location({space, entry.name}).has_value(); });
+    if (is_table == tables) names.push_back(std::move(entry.name));
   }
   return names;
 }
@@ -74,6 +77,26 @@ void HadoopCatalog::create_namespace(const Namespace& space, const Properties& /
 
 std::string HadoopCatalog::commit(const TableId& id, const CatalogEntry* base, Json metadata) {
   return commit_to_folder(storage_, folder_of(id), base, std::move(metadata));
+}
+
+void HadoopCatalog::drop(const TableId& id) {
+  // Here the name is the metadata files. Oldest first, so that no older state ever becomes current.
+  const std::string folder = join_path(folder_of(id), "metadata");
+  Store& store = storage_.at(folder);
+  store.remove(hint_path(folder_of(id)));
+  for (const std::string& name : list_metadata_files(storage_, folder)) store.remove(join_path(folder, name));
+}
+
+std::optional<std::string> HadoopCatalog::find_stale_hint(const TableId& id, const CatalogEntry& current) const {
+  const std::optional<std::int64_t> version = version_in(file_name(current.metadata_location));
+  if (!version || hinted_version(storage_, folder_of(id)) == version) return std::nullopt;
+  return hint_path(folder_of(id));
+}
+
+void HadoopCatalog::refresh_hint(const TableId& id, const CatalogEntry& current) {
+  if (const auto hint = find_stale_hint(id, current)) {
+    storage_.replace(*hint, std::to_string(version_in(file_name(current.metadata_location)).value_or(0)));
+  }
 }
 
 }  // namespace serac

@@ -24,6 +24,9 @@ class HadoopCatalog : public Catalog {
   std::optional<std::string> fixed_location(const TableId& id) const override { return folder_of(id); }
 
   void create_namespace(const Namespace& space, const Properties& properties) override;
+  std::optional<std::string> find_stale_hint(const TableId& id, const CatalogEntry& current) const override;
+  void refresh_hint(const TableId& id, const CatalogEntry& current) override;
+  void drop(const TableId& id) override;
   std::string commit(const TableId& id, const CatalogEntry* base, Json metadata) override;
 
  private:

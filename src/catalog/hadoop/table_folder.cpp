@@ -14,6 +14,16 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kSuffixes{".metadata.json", ".gz.metadata.json", ".metadata.json.gz"};
 
+std::optional<std::string> file_of_version(const Storage& storage, const std::string& folder, std::int64_t version) {
+  for (const std::string_view suffix : kSuffixes) {
+    std::string path = join_path(folder, cat("metadata/v{}{}", version, suffix));
+    if (storage.stat(path)) return path;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
 std::optional<std::int64_t> version_in(std::string_view name) {
   const std::size_t dot = name.find('.');
   if (!name.starts_with('v') || dot == std::string_view::npos || !std::ranges::contains(kSuffixes, name.substr(dot))) {
@@ -24,14 +34,6 @@ std::optional<std::int64_t> version_in(std::string_view name) {
 
 std::string hint_path(const std::string& folder) { return join_path(folder, "metadata/version-hint.text"); }
 
-std::optional<std::string> file_of_version(const Storage& storage, const std::string& folder, std::int64_t version) {
-  for (const std::string_view suffix : kSuffixes) {
-    std::string path = join_path(folder, cat("metadata/v{}{}", version, suffix));
-    if (storage.stat(path)) return path;
-  }
-  return std::nullopt;
-}
-
 std::optional<std::int64_t> hinted_version(const Storage& storage, const std::string& folder) {
   try {
     return parse_integer(trim(storage.read(hint_path(folder))));
@@ -40,8 +42,6 @@ std::optional<std::int64_t> hinted_version(const Storage& storage, const std::st
     return std::nullopt;
   }
 }
-
-}  // namespace
 
 Strings list_metadata_files(const Storage& storage, const std::string& folder) {
   Strings names;

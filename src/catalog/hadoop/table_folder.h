@@ -6,6 +6,12 @@ namespace serac {
 
 // A Hadoop-style table: metadata/vN.metadata.json, of which the highest N is current.
 
+// The N in a file's name.
+std::optional<std::int64_t> version_in(std::string_view name);
+// Some readers look no further than this file.
+std::string hint_path(const std::string& folder);
+std::optional<std::int64_t> hinted_version(const Storage& storage, const std::string& folder);
+
 // Empty if the folder holds no such table.
 std::optional<std::string> current_metadata_file(const Storage& storage, const std::string& folder);
 

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/user.h"
+#include "catalog/hive/notifications.h"
 #include "catalog/hive/table_lock.h"
 #include "catalog/hive/table_row.h"
 #include "storage/path.h"
@@ -30,9 +31,16 @@ bool uses_locks(const Json& metadata, const Properties& properties) {
   return boolean_property(properties, "iceberg.engine.hive.lock-enabled", true);
 }
 
+// Hive turns names into lower case, and some versions put them into SQL unescaped.
+void check_name(const std::string& name) {
+  if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
+    fail(Fault::kRefused, "a name in Hive may hold only a-z, 0-9 and _, unlike {}", name);
+  }
+}
+
 void check_namespace(const Namespace& space) {
   if (space.size() != 1) fail(Fault::kRefused, "Hive has no nested namespaces, such as {}", namespace_name(space));
-  if (to_lower(space.front()) != space.front()) fail(Fault::kRefused, "Hive would turn the name {} into lower case", space.front());
+  check_name(space.front());
 }
 
 }  // namespace
@@ -98,7 +106,7 @@ std::optional<std::string> HiveCatalog::metadata_location(const TableId& id) con
 
 void HiveCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {
   check_namespace(id.space);
-  if (to_lower(id.name) != id.name) fail(Fault::kRefused, "Hive would turn the name {} into lower case", id.name);
+  check_name(id.name);
 }
 
 void HiveCatalog::create_namespace(const Namespace& space, const Properties& properties) {
@@ -185,6 +193,15 @@ void HiveCatalog::rename(const TableId& from, const TableId& to) {
   row.set(table_row::kDatabase, to.space.front());
   row.set(table_row::kName, to.name);
   alter_row(from, before, std::move(row), {});
+}
+
+void HiveCatalog::drop(const TableId& id) {
+  constexpr int kNoSuchTable = 1;
+  metastore_.write("drop_table", Thrift::record({{1, qualified(id.space.front())}, {2, id.name}, {3, Thrift::boolean(false)}}), {kNoSuchTable});
+}
+
+std::optional<Events> HiveCatalog::read_events(std::optional<std::int64_t> after) const {
+  return read_notifications(metastore_, after);
 }
 
 }  // namespace serac

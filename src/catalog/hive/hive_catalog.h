@@ -17,9 +17,11 @@ class HiveCatalog : public PointerCatalog {
   std::optional<Properties> load_namespace(const Namespace& space) const override;
   std::vector<Listed> list(const Namespace& space) const override;
   std::optional<std::string> metadata_location(const TableId& id) const override;
+  std::optional<Events> read_events(std::optional<std::int64_t> after) const override;
   void check_commit(const TableId& id, const CatalogEntry* base, const Json& metadata) const override;
 
   void create_namespace(const Namespace& space, const Properties& properties) override;
+  void drop(const TableId& id) override;
   void rename(const TableId& from, const TableId& to) override;
 
  private:

@@ -104,6 +104,7 @@ void describe_in_row(Thrift& row, const CatalogEntry* base, const CatalogEntry& 
   for (const auto& [key, value] : metadata["properties"].members()) parameters[parameter_name(key)] = value.text();
 
   Properties own = next.is_view() ? Properties{{"table_type", "ICEBERG-VIEW"}} : table_summary(metadata);
+  if (base != nullptr) own["DO_NOT_UPDATE_STATS"] = "true";
   own["uuid"] = uuid_of(metadata);
   own["current-schema"] = current_schema(metadata).dump();
   own["metadata_location"] = next.metadata_location;

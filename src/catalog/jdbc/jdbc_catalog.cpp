@@ -185,9 +185,9 @@ void JdbcCatalog::swap_pointer(const TableId& id, const CatalogEntry* base, cons
                "VALUES (?, ?, ?, ?{})",
                typed ? ", iceberg_type" : "", !typed ? "" : next.is_view() ? ", 'VIEW'" : ", 'TABLE'"),
            {name_, space, id.name, next.metadata_location});
-  } else if (update(cat("UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = ? "
+  } else if (update(cat("UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = ?{} "
                         "WHERE {} AND metadata_location = ?",
-                        kOneRow),
+                        next.is_view() ? ", iceberg_type = 'VIEW'" : base->is_view() ? ", iceberg_type = 'TABLE'" : "", kOneRow),
                     {next.metadata_location, base->metadata_location, name_, space, id.name, base->metadata_location}) != 1) {
     fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
   }
@@ -198,6 +198,10 @@ void JdbcCatalog::rename(const TableId& from, const TableId& to) {
              {namespace_name(to.space), to.name, name_, namespace_name(from.space), from.name}) != 1) {
     fail(Fault::kNotFound, "there is no table {} to rename", from.to_string());
   }
+}
+
+void JdbcCatalog::drop(const TableId& id) {
+  update(cat("DELETE FROM iceberg_tables WHERE {}", kOneRow), {name_, namespace_name(id.space), id.name});
 }
 
 }  // namespace serac

@@ -25,6 +25,7 @@ class JdbcCatalog : public PointerCatalog {
   void check_commit(const TableId& id, const CatalogEntry* base, const Json& metadata) const override;
 
   void create_namespace(const Namespace& space, const Properties& properties) override;
+  void drop(const TableId& id) override;
   void rename(const TableId& from, const TableId& to) override;
 
  private:

@@ -87,6 +87,9 @@ std::vector<Json> additions(std::string_view noun, const std::vector<Json>& pres
   ById known = by_id(present, id_key);
   std::vector<Json> added;
   for (const auto& [id, item] : by_id(wanted, id_key)) {
+    if (known.contains(id) && comparable_fields(known[id]) != comparable_fields(item)) {
+      refuse_commit(cat("it has another {} with id {}", noun, id));
+    }
     if (known.contains(id)) continue;
     std::int64_t assigned = known.empty() ? 0 : known.rbegin()->first + 1;
     for (auto [other_id, other] : known) {

@@ -1,6 +1,7 @@
 #include "catalog/rest/rest_catalog.h"
 
 #include "base/hash.h"
+#include "base/retry.h"
 #include "base/stop.h"
 #include "catalog/pointer_catalog.h"
 #include "catalog/rest/steps.h"
@@ -46,6 +47,8 @@ RestCatalog::RestCatalog(const Properties& properties, Storage storage)
 bool RestCatalog::offers(std::string_view method, std::string_view collection) const {
   return client_.offers(cat("{} namespaces/{{namespace}}/{}", method, collection)).value_or(false);
 }
+
+bool RestCatalog::may_register() const { return client_.offers("POST namespaces/{namespace}/register").value_or(true); }
 
 Catalog::Abilities RestCatalog::abilities() const {
   return {.views = can_register(true), .rename = client_.offers("POST tables/rename").value_or(true), .builds_metadata = true};
@@ -116,7 +119,7 @@ Properties RestCatalog::lent_properties(const Json& reply) const {
 }
 
 void RestCatalog::check_commit(const TableId& /*id*/, const CatalogEntry* base, const Json& metadata) const {
-  if (!can_register(metadata.has("view-uuid"))) commit_request(base, metadata);
+  if (metadata.has("view-uuid") ? base != nullptr : !may_register()) commit_request(base, metadata);
 }
 
 std::optional<Json> RestCatalog::next_step(const CatalogEntry* base, const Json& metadata) const {
@@ -140,14 +143,26 @@ Properties RestCatalog::storage_properties_to_create(const TableId& id, const Js
   if (has_storage_credentials_ || metadata.has("view-uuid") || is_local_path(metadata.string("location"))) {
     return lent_properties({});
   }
-  // Staging creates nothing, and is the protocol's way to get credentials for a new table's folder.
   // A taken name cannot be staged.
-  const std::string name = metadata_location(id) ? cat("{}_{}", id.name, random_uuid().substr(0, 8)) : id.name;
-  const RestReply reply = client_.post(
-      path_of(id.space, "tables"),
-      Json::object({{"name", name}, {"location", metadata["location"]}, {"stage-create", true},
-                    {"schema", Json::parse(R"({"type": "struct", "fields": [{"id": 1, "name": "id", "type": "int", "required": false}]})")}}));
-  return lent_properties(reply.ok() ? reply.body : Json());
+  const TableId free{id.space, metadata_location(id) ? cat("{}_{}", id.name, random_uuid().substr(0, 8)) : id.name};
+  return lent_properties(stage(free, metadata));
+}
+
+Json RestCatalog::stage(const TableId& id, const Json& metadata) {
+  const Json schema = schemas_of(metadata).front();
+  Json request = Json::object({{"name", id.name},
+                               {"location", metadata["location"]},
+                               {"stage-create", true},
+                               {"schema", schema},
+                               {"partition-spec", partition_specs_of(metadata).front()},
+                               {"properties", Properties{{"format-version", metadata["format-version"].text()}}}});
+  try {
+    const RestReply reply = RetryPolicy{.retries = 2}.run([&] { return client_.post(path_of(id.space, "tables"), request); });
+    return reply.ok() ? reply.body : Json();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kTransient) throw;
+    fail(Fault::kRefused, "the catalog will not begin to create {}: {}", id.to_string(), error.what());
+  }
 }
 
 RestReply RestCatalog::send_commit(const TableId& id, const CatalogEntry* base, const std::string& path, const Json& request) {
@@ -183,11 +198,12 @@ std::string RestCatalog::commit(const TableId& id, const CatalogEntry* base, Jso
   }
   Json request;
   if (const auto obstacle = failure_of([&] { request = commit_request(base, metadata); })) {
-    if (base == nullptr || view || !can_register(view)) throw Error(Fault::kRefused, *obstacle);
+    if (view || !may_register()) throw Error(Fault::kRefused, *obstacle);
     const RestReply reply = register_file(id, base, std::move(metadata));
     if (reply.ok()) return location_after(id, reply);
-    fail(Fault::kRefused, "{}; nor can it register over a table ({})", *obstacle, reply.complaint());
+    fail(Fault::kRefused, "{}; nor can it register the table ({})", *obstacle, reply.complaint());
   }
+  if (base == nullptr) stage(id, metadata);
   request.set("identifier", identifier_of(id));
   return location_after(id, send_commit(id, base, path_of(id, view), request));
 }
@@ -199,6 +215,12 @@ void RestCatalog::rename(const TableId& from, const TableId& to) {
                                        Json::object({{"source", identifier_of(from)}, {"destination", identifier_of(to)}}));
   if (reply.ok()) return;
   fail(reply.status == kConflict ? Fault::kConflict : Fault::kRefused, "the catalog will not rename {}: {}", from.to_string(), reply.complaint());
+}
+
+void RestCatalog::drop(const TableId& id) {
+  const bool view = fetch(id, "?snapshots=refs")["metadata"].has("view-uuid");
+  const RestReply reply = client_.remove(path_of(id, view) + (view ? "" : "?purgeRequested=false"));
+  if (!reply.ok()) fail(Fault::kRefused, "the catalog will not drop {}: {}", id.to_string(), reply.complaint());
 }
 
 }  // namespace serac

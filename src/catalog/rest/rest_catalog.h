@@ -25,6 +25,7 @@ class RestCatalog : public Catalog {
   std::optional<Json> next_step(const CatalogEntry* base, const Json& metadata) const override;
 
   void create_namespace(const Namespace& space, const Properties& properties) override;
+  void drop(const TableId& id) override;
   Properties storage_properties_to_create(const TableId& id, const Json& metadata) override;
   std::string commit(const TableId& id, const CatalogEntry* base, Json metadata) override;
   void rename(const TableId& from, const TableId& to) override;
@@ -34,6 +35,11 @@ class RestCatalog : public Catalog {
   std::string path_of(const TableId& id, bool view) const;
   bool offers(std::string_view method, std::string_view collection) const;
   bool can_register(bool view) const { return offers("POST", view ? "register-view" : "register"); }
+  // Also true for a server that does not say what it offers.
+  bool may_register() const;
+  // Creates nothing. It gets credentials for the folder, and some servers want it before a first
+  // commit. Null if the server declines.
+  Json stage(const TableId& id, const Json& metadata);
   Json fetch(const TableId& id, std::string_view query) const;
   Properties lent_properties(const Json& reply) const;
   RestReply register_file(const TableId& id, const CatalogEntry* base, Json metadata);

@@ -40,6 +40,7 @@ class RestClient {
   std::vector<Json> get_all(const std::string& path, std::string_view list) const;
   // Returns a refusal as it is. Throws kTransient when the server may have acted.
   RestReply post(const std::string& path, const Json& body);
+  RestReply remove(const std::string& path) { return send("DELETE", configuration().root + path, ""); }
 
  private:
   struct Configuration {

@@ -37,6 +37,12 @@ class History {
         sequence_number_(number(base, "last-sequence-number")),
         next_row_id_(number(base, "next-row-id")) {}
 
+  void start_at_oldest_format() {
+    std::int64_t oldest = wanted_.integer("format-version");
+    for (const Json& snapshot : wanted_["snapshots"].items()) oldest = std::min<std::int64_t>(oldest, format_version_of_snapshot(snapshot));
+    upgrade_to(oldest);
+  }
+
   void add_snapshots() {
     const ById present = by_id(base_["snapshots"].items(), "snapshot-id");
     std::vector<Json> added;
@@ -174,8 +180,13 @@ Json table_commit_request(const Json& base, const Json& wanted) {
     updates.add("assign-uuid", {{"uuid", wanted["table-uuid"]}});
   }
   History history(base, wanted, updates);
+  // A snapshot needs some schema before it, and a new schema may need the upgrade that follows.
+  if (base.is_null()) {
+    history.start_at_oldest_format();
+    update_definitions(base, wanted, updates);
+  }
   history.add_snapshots();
-  update_definitions(base, wanted, updates);
+  if (!base.is_null()) update_definitions(base, wanted, updates);
   history.update_refs_and_statistics();
   remove_unused_definitions(base, wanted, updates);
   update_properties(base, wanted, updates);

@@ -1,12 +1,14 @@
 #include "replicate/check/check.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.h"
 #include "replicate/check/compare_metadata.h"
 #include "replicate/check/file_check.h"
 #include "replicate/displace.h"
 #include "replicate/operation.h"
+#include "replicate/retention.h"
 #include "replicate/translate.h"
 
 namespace serac {
@@ -33,7 +35,12 @@ void compare(const Route& route, const TablePair& pair, const CatalogEntry& repl
     return;
   }
   const Placement placement = place_replica(route, pair, standing);
-  const MetadataDifferences differences = compare_metadata(translate_metadata(wanted, Inventory(placement)), replica.metadata);
+  Json expected = translate_metadata(wanted, Inventory(placement));
+  // That a kept snapshot's time has run out is no fault of the replica.
+  if (route.settings.retention.retain_ms > 0 && standing.kind == Standing::Kind::kFollowing && !replica.is_view()) {
+    keep_expired_snapshots(expected, replica.metadata, now_ms());
+  }
+  const MetadataDifferences differences = compare_metadata(expected, replica.metadata, route.target.abilities().builds_metadata);
   for (const std::string& reason : differences.contradictions) findings.add(replica.metadata_location, reason);
   if (!differences.changes.empty()) {
     // The record says only why they differ, and only while its digest holds.
@@ -45,6 +52,8 @@ void compare(const Route& route, const TablePair& pair, const CatalogEntry& repl
       for (const std::string& reason : differences.changes) findings.add(replica.metadata_location, reason);
     }
   }
+  const auto hint = route.target.find_stale_hint(pair.names.target, replica);
+  if (hint && standing.record) findings.add(*hint, "it does not name the current metadata file");
   if (depth == Depth::kMetadata || replica.is_view()) return;
 
   const Storage source = route.source.storage().with_defaults(pair.source.storage_properties);
@@ -63,7 +72,7 @@ Outcome check_once(const Route& route, const TableNames& names, Depth depth) {
   } catch (const Error& error) {
     if (error.fault() != Fault::kNotFound && error.fault() != Fault::kDamaged) throw;
     replica.reset();
-    findings.add_damaged(route.target.metadata_location(names.target).value_or(""), std::nullopt, error.what());
+    findings.add_damaged(route.target.metadata_location(names.target).value_or(""), std::nullopt, error.fault() == Fault::kNotFound ? "it is missing" : error.what());
   }
   if (replica && !route.source.metadata_location(names.source) && !names.source.space.empty()) {
     findings.add(replica->metadata_location, "the table is in the target alone");
@@ -75,7 +84,7 @@ Outcome check_once(const Route& route, const TableNames& names, Depth depth) {
     outcome.report.error = "it is a view, and the target catalog takes no views";
     return outcome;
   } else if (findings.problems().empty()) {
-    findings.add(pair.source.metadata_location, "the table is missing from the target");
+    findings.add(names.target.to_string(), "the table is missing from the target");
   }
 
   CheckReport& report = outcome.report;
@@ -110,13 +119,26 @@ CheckReport check_and_repair(const Route& route, const TableNames& names, const 
     const std::size_t known = met.size();
     met.insert_range(outcome.report.problems);
     if (met.size() == known) break;
-    failure = replicate_table(route, names, {.repair = &outcome.damage}).error;
+    failure = replicate_table(route, names, {.overwrite = options.overwrite, .repair = &outcome.damage}).error;
     outcome = check_steadily(route, names, options.depth);
   }
   CheckReport report = std::move(outcome.report);
   if (!failure.empty()) report.error = "cannot repair it: " + failure;
   std::ranges::set_difference(met, report.problems, std::back_inserter(report.repaired));
   return report;
+}
+
+// A catalog that cannot rename keeps the replica of a renamed table under the old name too.
+void excuse_if_renamed(const Route& route, const TableId& id, const std::set<TableId>& in_source, CheckReport& report) {
+  const CatalogEntry replica = load_existing(route.target, id);
+  if (!is_untouched_replica(replica, route.source)) return;
+  for (const TableId& other : in_source) {
+    const std::optional<CatalogEntry> twin = route.target.load(other);
+    if (!twin || uuid_of(twin->metadata) != uuid_of(replica.metadata)) continue;
+    report = {.table = report.table, .status = CheckStatus::kSkipped,
+              .error = cat("the source has renamed it to {}, which has a replica of its own", other.to_string())};
+    return;
+  }
 }
 
 }  // namespace
@@ -127,9 +149,15 @@ CheckReport check_table(const Route& route, const TableNames& names, const Check
   return report;
 }
 
+bool is_acceptable(const CheckReport& report, JobMode mode) {
+  return report.status == CheckStatus::kConsistent || report.status == CheckStatus::kSkipped ||
+         (report.status == CheckStatus::kBehind && mode == JobMode::kContinuous);
+}
+
 std::vector<CheckReport> check_tables(const Route& route, const Selection& selection, const CheckOptions& options) {
   std::map<TableId, ObjectKind> found;
   for (const Selected& table : selection.list(route.source, route.observer)) found.emplace(table.id, table.kind);
+  const auto in_source = found | std::views::keys | std::ranges::to<std::set>();
   for (const Selected& table : selection.neighbours(route.target)) {
     if (table.kind != ObjectKind::kOther && selection.covers(table.id) && !is_displaced_name(table.id.name)) {
       found.emplace(table.id, table.kind);
@@ -143,6 +171,7 @@ std::vector<CheckReport> check_tables(const Route& route, const Selection& selec
                                                               .status = CheckStatus::kSkipped,
                                                               .error = "it is not an Iceberg table"}
                                                 : check_table(route, {id, id}, options);
+    if (!in_source.contains(id)) failure_of([&] { excuse_if_renamed(route, id, in_source, reports[index]); });
     route.observer.checked(reports[index]);
   };
   route.resources.pool().for_each(tables.size(), check, kTablesAtOnce);

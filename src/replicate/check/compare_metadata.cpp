@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "iceberg/metadata.h"
+#include "iceberg/schema.h"
 #include "replicate/inventory.h"
 #include "replicate/record.h"
 #include "storage/path.h"
@@ -26,6 +27,7 @@ Members schemas(const Json& metadata) {
   Members members = by_id(schemas_of(metadata), "schema-id");
   for (auto& [id, schema] : members) {
     if (schema["identifier-field-ids"].items().empty()) schema.erase("identifier-field-ids");
+    schema.set("fields", comparable_fields(schema));
     if (!schema.has("type")) schema.set("type", "struct");
   }
   return members;
@@ -83,6 +85,7 @@ Members fields(const Json& metadata) {
                           "default-sort-order-id", "last-column-id", "last-sequence-number", "next-row-id"}) {
     members[key] = metadata.optional_integer(key).value_or(0);
   }
+  members["current-snapshot-id"] = metadata.optional_integer("current-snapshot-id").value_or(-1);
   return members;
 }
 
@@ -119,8 +122,11 @@ std::string describe_difference(std::string_view noun, const std::string& id, co
 
 }  // namespace
 
-MetadataDifferences compare_metadata(const Json& expected, const Json& replica) {
+MetadataDifferences compare_metadata(const Json& expected, const Json& replica, bool built_by_server) {
   MetadataDifferences differences;
+  for (const char* key : {"snapshot-log", "last-partition-id"}) {
+    if (!built_by_server && expected[key] != replica[key]) differences.changes.push_back(cat("{} differs from the source's", key));
+  }
   for (const Aspect& aspect : kAspects) {
     if (!(expected.has("view-uuid") ? aspect.in_views : aspect.in_tables)) continue;
     Members present = aspect.members(replica);

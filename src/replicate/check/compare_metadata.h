@@ -12,7 +12,8 @@ struct MetadataDifferences {
   Strings changes;
 };
 
-// `expected` is the source's metadata, translated. How a catalog words metadata makes no difference.
-MetadataDifferences compare_metadata(const Json& expected, const Json& replica);
+// `expected` is the source's metadata, translated. How a catalog words metadata makes no difference, nor
+// does what a server that builds metadata decides alone.
+MetadataDifferences compare_metadata(const Json& expected, const Json& replica, bool built_by_server);
 
 }  // namespace serac

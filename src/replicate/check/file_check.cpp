@@ -133,9 +133,20 @@ void FileCheck::check_manifest(const ManifestPair& manifest) {
 }
 
 void FileCheck::check_files(const std::vector<FilePair>& files) {
-  resources_.pool().for_each(files.size(), [&](std::size_t index) { check_file(files[index]); });
+  resources_.pool().for_each(files.size(), [&](std::size_t index) { check_file(with_original(files[index])); });
   const std::scoped_lock lock(mutex_);
   files_ += files.size();
+}
+
+// The source may still have a file whose snapshot it has expired.
+FileCheck::FilePair FileCheck::with_original(FilePair file) const {
+  if (!compare_bytes_ || !file.source_path.empty() || placement_.shares_data) return file;
+  const auto original = placement_.paths.original_of(file.delete_format ? plain_name(file.path) : file.path);
+  const auto found = original ? source_.stat(placement_.paths.readable(*original)) : std::nullopt;
+  if (!original || !found || (!file.delete_format && found->size != file.size)) return file;
+  file.source_path = *original;
+  file.source_size = found->size;
+  return file;
 }
 
 void FileCheck::check_file(const FilePair& file) {
@@ -162,7 +173,7 @@ void FileCheck::check_file(const FilePair& file) {
   }
   if (original->size != file.size ||
       (compare_bytes_ && !same_bytes(source_, from, target_, file.path, file.size, resources_))) {
-    findings_.add_damaged(file.path, file.size, cat("its bytes differ from those of {}", from));
+    findings_.add_damaged(file.path, file.size, cat("its bytes differ from those of {}; a repair keeps them beside it, in case it is the source that is damaged", from));
   }
 }
 

@@ -37,6 +37,7 @@ class FileCheck {
   std::vector<ManifestPair> check_list(const Snapshot* source, const Snapshot& replica);
   void check_manifest(const ManifestPair& manifest);
   void check_files(const std::vector<FilePair>& files);
+  FilePair with_original(FilePair file) const;
   void check_file(const FilePair& file);
   void check_deletes(const FilePair& file, FileFormat format);
   void check_spelling(std::string_view data_file);

@@ -117,11 +117,13 @@ TEST_P(CatalogConformance, ListsMoreThanAPage) {
 TEST_P(CatalogConformance, RenamesOrSaysThatItCannot) {
   const SampleTable table = create("orders");
   create("taken");
-  if (!catalog->abilities().rename) {
-    EXPECT_TRUE(fails_with(Fault::kRefused, "rename", [&] { catalog->rename(id, {space, "sales"}); }));
+  const auto onto_taken = [&] { catalog->rename(id, {space, "taken"}); };
+  if (!catalog->abilities().rename || given_setting().has("lacks-rename")) {
+    EXPECT_TRUE(fails_with(Fault::kRefused, "rename", onto_taken));
+    EXPECT_EQ(names(), (Strings{"orders", "taken"}));
     return;
   }
-  EXPECT_TRUE(fails_with(Fault::kConflict, "", [&] { catalog->rename(id, {space, "taken"}); }));
+  EXPECT_TRUE(fails_with(Fault::kConflict, "", onto_taken));
   catalog->rename(id, {space, "sales"});
   EXPECT_EQ(names(), (Strings{"sales", "taken"}));
   EXPECT_EQ(catalog->metadata_location({space, "sales"}), table.entry().metadata_location);

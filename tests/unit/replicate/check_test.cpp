@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <filesystem>
+#include <fstream>
 
 #include "support/two_sites.h"
 
@@ -43,8 +45,8 @@ TEST_F(Check, FindsAndRepairsDamageToAnyOneFile) {
 
 TEST_F(Check, RepairsAReplicaThatHasLostEveryFile) {
   std::filesystem::remove_all(dr.warehouse);
-  EXPECT_EQ(check().status, CheckStatus::kInconsistent);
-  EXPECT_TRUE(is_consistent(check({Depth::kBytes, true})));
+  EXPECT_TRUE(contains(check({Depth::kBytes, true}).error, "--overwrite"));
+  EXPECT_TRUE(is_consistent(check({Depth::kBytes, true, true})));
   EXPECT_EQ(dr.rows("orders"), prod.rows("orders"));
   EXPECT_EQ(dr.load("orders").metadata.string("location"), dr.warehouse + "/sales/orders");
 }
@@ -75,6 +77,53 @@ TEST_F(Check, DoesNotTrustTheRecord) {
   const CheckReport report = check({Depth::kMetadata});
   ASSERT_EQ(report.problems.size(), 1);
   EXPECT_TRUE(contains(report.problems[0].reason, "schema 0"));
+}
+
+TEST_F(Check, RepairLeavesAFileThatWasNotFlaggedWhateverTheSourceHas) {
+  const std::string other = orders.append(1);
+  ASSERT_TRUE(is_replicated(replicate()));
+  const std::string sound = Storage().read(data_file);
+  std::filesystem::remove(in_replica(other));
+  std::filesystem::resize_file(data_file, 10);
+  settings.fix_sizes = true;
+  check({Depth::kFiles, true});
+  EXPECT_TRUE(std::filesystem::exists(in_replica(other)));
+  EXPECT_EQ(Storage().read(in_replica(data_file)), sound);
+}
+
+TEST_F(Check, RepairKeepsTheBytesThatItReplacesInCaseTheSourceHasRotted) {
+  const std::string sound = Storage().read(data_file);
+  const auto written = std::filesystem::last_write_time(data_file);
+  std::fstream(data_file, std::ios::in | std::ios::out).put('x');
+  std::filesystem::last_write_time(data_file, written);
+  check({Depth::kBytes, true});
+  EXPECT_TRUE(std::ranges::any_of(files_below(dr.warehouse), [&](const std::string& file) { return Storage().read(file) == sound; }));
+}
+
+TEST_F(Check, ComparesTheBytesOfAFileWhoseSnapshotTheSourceHasExpired) {
+  orders.merge_manifests();
+  orders.expire_snapshots();
+  flip_a_byte(in_replica(data_file));
+  EXPECT_EQ(check().problems.at(0).path, in_replica(data_file));
+}
+
+TEST_F(Check, NoticesAWrongSnapshotLog) {
+  const CatalogEntry replica = dr.load("orders");
+  Json edited = replica.metadata;
+  edited.edit("snapshot-log").items().at(0).set("snapshot-id", edited["current-snapshot-id"]);
+  Storage().replace(replica.metadata_location, edited.dump());
+  EXPECT_TRUE(contains(check({Depth::kMetadata}).problems.at(0).reason, "snapshot-log"));
+}
+
+TEST_F(Check, AStaleVersionHintIsReportedAndTheNextRunMendsIt) {
+  const Site folders(scratch, "folders", "hadoop");
+  ASSERT_TRUE(is_replicated(replicate(prod, folders)));
+  const std::string hint = folders.warehouse + "/sales/orders/metadata/version-hint.text";
+  Storage().replace(hint, "7");
+  const TableId id{{"sales"}, "orders"};
+  EXPECT_EQ(check_table(route(prod, folders), {id, id}, {}).problems.at(0).path, hint);
+  EXPECT_EQ(replicate(prod, folders).status, TableStatus::kUnchanged);
+  EXPECT_EQ(Storage().read(hint), "1");
 }
 
 }  // namespace

@@ -98,5 +98,51 @@ TEST_F(Operation, RefusesEncryptionAndNewerFormatsByName) {
   EXPECT_TRUE(has_failed(replicate(), "format version 4"));
 }
 
+TEST_F(Operation, ATableIsNeverItsOwnTarget) {
+  ASSERT_TRUE(is_replicated(replicate()));
+  Site mistaken(scratch, "dr");
+  mistaken.warehouse = scratch / "third";
+  const std::string before = dr.load("orders").metadata_location;
+  EXPECT_TRUE(has_failed(replicate(dr, mistaken, {.overwrite = true}), "one table"));
+  EXPECT_EQ(dr.load("orders").metadata_location, before);
+}
+
+TEST_F(Operation, AReplicaThatItsUserRenamedKeepsItsFolderToItself) {
+  orders.append(1);
+  ASSERT_TRUE(is_replicated(replicate()));
+  dr.catalog->rename({{"sales"}, "orders"}, {{"sales"}, "kept"});
+  EXPECT_EQ(replicate().files_copied, 1);
+  EXPECT_NE(dr.load("orders").metadata["location"], dr.load("kept").metadata["location"]);
+}
+
+TEST_F(Operation, ATargetRegisteredFromTheSourcesFileBecomesACopyOnlyWithOverwrite) {
+  orders.append(1);
+  dr.catalog->register_entry({{"sales"}, "orders"}, orders.entry());
+  const Strings before = files_below(prod.warehouse);
+  EXPECT_TRUE(has_failed(replicate(), "--overwrite"));
+  EXPECT_EQ(replicate({.overwrite = true}).files_copied, 1);
+  EXPECT_EQ(files_below(prod.warehouse), before);
+}
+
+TEST_F(Operation, AReplicaCanFollowANewerSibling) {
+  const Site sibling(scratch, "sibling");
+  ASSERT_TRUE(is_replicated(replicate(prod, sibling)));
+  orders.append(1);
+  ASSERT_TRUE(is_replicated(replicate()));
+  orders.append(1);
+  ASSERT_TRUE(is_replicated(replicate(prod, sibling)));
+  EXPECT_TRUE(is_replicated(replicate(sibling, dr)));
+  EXPECT_EQ(dr.rows("orders"), prod.rows("orders"));
+}
+
+TEST_F(Operation, APathThatIsAddedAgainWithOtherContentFailsTheTable) {
+  const std::string file = orders.append(3);
+  ASSERT_TRUE(is_replicated(replicate()));
+  orders.merge_manifests(file);
+  Storage().replace(file, std::string(Storage().read(file).size(), 'x'));
+  orders.add_file(file, 3);
+  EXPECT_TRUE(has_failed(replicate(), "its content differs"));
+}
+
 }  // namespace
 }  // namespace serac

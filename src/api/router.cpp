@@ -1,0 +1,152 @@
+#include "api/router.h"
+
+#include <limits>
+#include <map>
+
+#include "base/log.h"
+
+namespace serac {
+namespace {
+
+constexpr std::int64_t kLargestPage = 1000;
+constexpr std::int64_t kLargestId = std::numeric_limits<std::int64_t>::max();
+
+int status_of(Fault fault) {
+  switch (fault) {
+    case Fault::kUsage:
+    case Fault::kRefused:
+      return 422;
+    case Fault::kNotFound:
+      return 404;
+    case Fault::kConflict:
+      return 409;
+    case Fault::kStopped:
+      return 503;
+    default:
+      return 502;  // A catalog, a store or the state's database has failed.
+  }
+}
+
+std::optional<Strings> match(const Strings& pattern, const Strings& segments) {
+  if (pattern.size() != segments.size()) return std::nullopt;
+  Strings parts;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] == "{}" && !segments[i].empty()) {
+      parts.push_back(percent_decode(segments[i]));
+    } else if (pattern[i] != segments[i]) {
+      return std::nullopt;
+    }
+  }
+  return parts;
+}
+
+// Never the body as it is, which may hold secrets.
+std::string audit_detail(const Request& request) {
+  const Json body = Json::parse_or_null(request.body);
+  Json detail = Json::object();
+  for (const char* key : {"name", "role", "overwrite", "confirm-deletions", "repair"}) {
+    if (body.has(key)) detail.set(key, body[key]);
+  }
+  for (const auto& [key, value] : request.query) detail.set(key, value);
+  return detail.members().empty() ? "" : detail.dump().substr(0, 1000);
+}
+
+}  // namespace
+
+Response Response::problem(int status, const std::string& detail) {
+  static const std::map<int, std::string> titles{
+      {400, "Bad Request"}, {401, "Unauthorized"}, {403, "Forbidden"}, {404, "Not Found"}, {405, "Method Not Allowed"},
+      {409, "Conflict"}, {413, "Content Too Large"}, {422, "Unprocessable Content"}, {502, "Bad Gateway"}, {503, "Service Unavailable"}};
+  const Json problem = Json::object({{"type", "about:blank"}, {"title", titles.contains(status) ? titles.at(status) : "Error"},
+                                     {"status", status}, {"detail", detail}});
+  return {status, problem.dump(), "application/problem+json"};
+}
+
+std::string Call::parameter(std::string_view name) const { return find_property(query, {name}).value_or(""); }
+
+std::int64_t Call::number(std::string_view name, std::int64_t fallback, std::int64_t most) const {
+  if (parameter(name).empty()) return fallback;
+  const std::int64_t value = parse_integer(parameter(name)).value_or(-1);
+  if (value < std::min<std::int64_t>(fallback, 1) || value > most) {
+    fail(Fault::kUsage, "'{}' must be a whole number from {} to {}", name, std::min<std::int64_t>(fallback, 1), most);
+  }
+  return value;
+}
+
+std::int64_t Call::id() const {
+  const std::optional<std::int64_t> number = parse_integer(parts.front());
+  if (!number) fail(Fault::kNotFound, "'{}' is not an id", parts.front());
+  return *number;
+}
+
+PageRequest Call::page(const Properties& filters) const {
+  PageRequest request{number("before", 0, kLargestId), number("limit", PageRequest{}.limit, kLargestPage)};
+  for (const auto& [name, column] : filters) {
+    if (!parameter(name).empty()) request.filters[column] = parameter(name);
+  }
+  return request;
+}
+
+void Call::refuse_inline_warehouses(std::string_view kind) const {
+  if (caller.role == Role::kAdmin) return;
+  const Json& given = kind == "mappings" ? body : body["mappings"];
+  for (const Json& mapping : given.is_array() ? std::span(given.items()) : std::span(&given, 1)) {
+    for (const char* side : {"source", "target"}) {
+      const Json& warehouse = mapping[side].has("warehouse") ? mapping[side]["warehouse"] : mapping[side];
+      if (warehouse.text().contains('/') || warehouse.has("location")) fail(Fault::kUsage, "only an admin may give a warehouse inline; name one");
+    }
+  }
+}
+
+Router::Router(Service& service) : service_(service) {
+  add_service_routes(*this);
+  add_explorer_routes(*this);
+  add_job_routes(*this);
+  add_object_routes(*this);
+}
+
+void Router::add(const std::string& route, Role least, Handler handler) {
+  const Strings words = split(route, ' ');
+  routes_.push_back({words.front(), split(words.back(), '/'), least, std::move(handler)});
+}
+
+Response Router::dispatch(const Request& request, const Caller& caller) const {
+  const Strings segments = split(request.path, '/');
+  bool path_exists = false;
+  for (const Route& route : routes_) {
+    std::optional<Strings> parts = match(route.segments, segments);
+    path_exists |= parts.has_value();
+    if (!parts || route.method != request.method) continue;
+    if (caller.role < route.least) return Response::problem(403, cat("this takes the role {}", name_of(route.least)));
+    const Json body = request.body.empty() ? Json::object() : Json::parse_or_null(request.body);
+    if (!body.is_object()) return Response::problem(400, "the body must be a JSON object");
+    try {
+      return route.handler({service_, caller, std::move(*parts), request.query, body});
+    } catch (const Error& error) {
+      // What is damaged in a change is its body: nothing else is read.
+      const bool is_mistake = error.fault() == Fault::kDamaged && request.method != "GET";
+      return Response::problem(is_mistake ? 422 : status_of(error.fault()), error.what());
+    }
+  }
+  return path_exists ? Response::problem(405, cat("this path takes no {}", request.method)) : Response::problem(404, "there is no such path");
+}
+
+Response Router::answer(const Request& request) const {
+  try {
+    const std::optional<Caller> caller = service_.tokens().find(request.token);
+    if (!caller) return Response::problem(401, "the token is missing, unknown or expired");
+    Response response = dispatch(request, *caller);
+    if (request.method != "GET") {
+      Database& database = service_.database();
+      database.insert("audit", {Json::object({{"id", database.next_id("audit")}, {"time_ms", now_ms()}, {"actor", caller->name},
+                                              {"action", cat("{} {}", request.method, request.path)},
+                                              {"detail", audit_detail(request)}, {"status_code", response.status}})});
+    }
+    return response;
+  } catch (const std::exception& error) {
+    log(Severity::kError, error.what(), {{"path", request.path}});
+    return Response::problem(500, error.what());
+  }
+}
+
+}  // namespace serac

@@ -1,0 +1,186 @@
+#include "replicate/follower.h"
+
+#include <algorithm>
+#include <atomic>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/retry.h"
+#include "base/stop.h"
+#include "replicate/drops.h"
+#include "replicate/renames.h"
+#include "replicate/work_queue.h"
+#include "table/watcher.h"
+
+namespace serac {
+namespace {
+
+constexpr std::int64_t kLookAtTargetEveryMs = kMinuteMs;
+// A table that is renamed by way of another name is gone for a moment.
+constexpr std::int64_t kDropAfterMs = 2000;
+
+class Follower {
+ public:
+  Follower(const Route& route, const Selection& selection, const OperationOptions& options)
+      : route_(route),
+        selection_(selection),
+        options_(options),
+        watcher_(route.source, selection, route.resources.pool(), route.observer),
+        queue_([this](const TableId& id) { return replicate(id); }) {}
+
+  void run(std::int64_t poll_ms) {
+    for (int failures = 0;;) {
+      const std::int64_t start_ms = now_ms();
+      const std::optional<std::string> error = failure_of([&] { poll(); });
+      route_.observer.polled(start_ms, error.value_or(""));
+      if (!error) {
+        if (const auto failure = failure_of([&] { do_chores(); })) route_.observer.warned(*failure);
+      }
+      failures = error ? failures + 1 : 0;
+      if (error) RetryPolicy{.first_wait_seconds = 0.5, .longest_wait_seconds = 10}.wait_before_retry(failures);
+      sleep_seconds(static_cast<double>(std::max<std::int64_t>(start_ms + poll_ms - now_ms(), poll_ms / 2)) / 1000);
+    }
+  }
+
+ private:
+  struct Table {
+    std::string replica_location;  // Empty unless it was up to date, and has not changed since.
+    std::int64_t tidied_ms = 0;    // When it last had a clean-up; 0 before its first success.
+  };
+
+  void poll() {
+    const Watcher::Changes changes = watcher_.poll();
+    const bool is_first = std::exchange(is_first_poll_, false);
+    for (const TableId& id : changes.gone) {
+      queue_.remove(id);
+      route_.observer.vanished(id.to_string(), false);
+      const std::scoped_lock lock(mutex_);
+      tables_.erase(id);
+      may_have_orphans_ = true;
+      look_for_drops_ms_ = now_ms() + kDropAfterMs;
+    }
+    for (const TableId& id : changes.changed) enqueue(id, is_first ? WorkQueue::Urgency::kRoutine : WorkQueue::Urgency::kChanged);
+  }
+
+  void enqueue(const TableId& id, WorkQueue::Urgency urgency) {
+    const std::scoped_lock lock(mutex_);
+    tables_[id].replica_location.clear();
+    route_.observer.queued(id.to_string());
+    queue_.add(id, urgency);
+  }
+
+  void do_chores() {
+    if (now_ms() >= look_for_drops_ms_ && queue_.is_idle()) {
+      look_for_drops_ms_ = now_ms() + kHourMs;
+      const bool confirmed = std::exchange(may_drop_many_, false);
+      for (const TableReport& report : handle_dropped_tables(route_, selection_, table_ids(false), confirmed)) {
+        route_.observer.finished(report);
+      }
+    }
+    if (now_ms() < look_at_target_ms_) return;
+    look_at_target_ms_ = now_ms() + std::min(kLookAtTargetEveryMs, tidy_every_ms());
+    for (const TableId& id : tables_needing_a_look()) enqueue(id, WorkQueue::Urgency::kRoutine);
+  }
+
+  std::int64_t tidy_every_ms() const {
+    const Retention& retention = route_.settings.retention;
+    return std::clamp<std::int64_t>(std::min(retention.grace_ms, retention.retain_ms > 0 ? retention.retain_ms : kHourMs), 1000, kHourMs);
+  }
+
+  // Those whose replica someone else has changed or dropped, or whose clean-up is due.
+  std::vector<TableId> tables_needing_a_look() {
+    std::map<TableId, std::string> replicas;
+    for (Selected& table : selection_.neighbours(route_.target)) replicas[table.id] = std::move(table.metadata_location);
+    const std::scoped_lock lock(mutex_);
+    std::vector<TableId> found;
+    for (const auto& [id, table] : tables_) {
+      if (table.replica_location.empty()) continue;
+      const auto replica = replicas.find(id);
+      const bool differs = replica == replicas.end() || (!replica->second.empty() && replica->second != table.replica_location);
+      if (differs || now_ms() - table.tidied_ms >= tidy_every_ms()) found.push_back(id);
+    }
+    return found;
+  }
+
+  std::set<TableId> table_ids(bool only_up_to_date) {
+    const std::scoped_lock lock(mutex_);
+    std::set<TableId> ids;
+    for (const auto& [id, table] : tables_) {
+      if (!only_up_to_date || !table.replica_location.empty()) ids.insert(id);
+    }
+    return ids;
+  }
+
+  OperationOptions options_for(const TableId& id) {
+    const std::scoped_lock lock(mutex_);
+    const auto table = tables_.find(id);
+    const std::int64_t tidied_ms = table == tables_.end() ? 0 : table->second.tidied_ms;
+    OperationOptions options = tidied_ms == 0 && now_ms() < leave_until_ms_ ? options_.for_table(id) : OperationOptions{};
+    options.clean_up = now_ms() - tidied_ms >= tidy_every_ms();
+    return options;
+  }
+
+  Renames follow_rename(const TablePair& pair) {
+    const std::string uuid = uuid_of(pair.source.metadata);
+    if (uuid.empty() || (pair.target && uuid_of(pair.target->metadata) == uuid) || !route_.target.abilities().rename) return {};
+    const std::scoped_lock one_at_a_time(renaming_);
+    if (!has_seen_target_ && !selection_.neighbours(route_.target).empty()) may_have_orphans_ = true;
+    has_seen_target_ = true;
+    // A first copy into an empty target need not look for old names a thousand times.
+    if (!may_have_orphans_ && !pair.target) return {};
+    may_have_orphans_ = true;
+    return follow_renames(route_, selection_, {{pair.names.source, uuid}}, table_ids(true), false);
+  }
+
+  bool replicate(const TableId& id) {
+    const OperationOptions options = options_for(id);
+    TableReport report{.table = id.to_string(), .start_ms = now_ms()};
+    const auto failure = failure_of([&] {
+      std::optional<TablePair> pair = TablePair::load(route_, {id, id});
+      const Renames renames = follow_rename(*pair);
+      if (!renames.failures.empty()) fail(Fault::kFailed, "{}", renames.failures.begin()->second);
+      if (!renames.old_names.empty()) pair.reset();
+      report = replicate_table(route_, {id, id}, options, std::move(pair));
+      renames.mention_in(report, id);
+    });
+    if (failure) report.error = *failure;
+    const bool succeeded = report.status != TableStatus::kFailed;
+
+    const std::scoped_lock lock(mutex_);
+    const auto table = tables_.find(id);
+    if (table == tables_.end()) return true;
+    report.changed_since = queue_.is_waiting(id);
+    if (succeeded && !report.changed_since) table->second.replica_location = report.metadata_location;
+    if (succeeded && options.clean_up) table->second.tidied_ms = now_ms();
+    route_.observer.finished(report);
+    return succeeded;
+  }
+
+  const Route& route_;
+  const Selection& selection_;
+  const OperationOptions& options_;
+  // A leave given at the start is not for a table that appears next week.
+  const std::int64_t leave_until_ms_ = now_ms() + kDayMs;
+
+  // For the polling thread alone.
+  Watcher watcher_;
+  bool is_first_poll_ = true;
+  bool may_drop_many_ = options_.confirm_deletions;
+  std::int64_t look_for_drops_ms_ = 0;
+  std::int64_t look_at_target_ms_ = 0;
+
+  std::mutex renaming_;
+  bool has_seen_target_ = false;
+  std::atomic<bool> may_have_orphans_ = false;
+  std::mutex mutex_;
+  std::map<TableId, Table> tables_;
+  WorkQueue queue_;  // Last, so that its workers end first.
+};
+
+}  // namespace
+
+void follow_tables(const Route& route, const Selection& selection, const OperationOptions& options, std::int64_t poll_ms) {
+  Follower(route, selection, options).run(poll_ms);
+}
+
+}  // namespace serac

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/json.h"
+
+namespace serac {
+
+// A snapshot that the source has expired is kept until `retain_ms` after it ceased to be current.
+
+// Adds those of `replica` to `next`, with the schemas, specs, statistics and log entries that go
+// with them. Throws kRefused if the source has given one of their ids to something else.
+void keep_expired_snapshots(Json& next, const Json& replica, std::int64_t retain_ms);
+
+// Whether `replica` has a snapshot that `source` lacks and whose time is up.
+bool has_snapshots_past_retention(const Json& source, const Json& replica, std::int64_t retain_ms);
+
+}  // namespace serac

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/thread_pool.h"
+#include "config/config.h"
+
+namespace serac {
+
+// To be called before `after` is committed over `before`. Leaves a note beside the table of the
+// snapshots and statistics that it drops, if it drops any.
+void note_unreachable(Storage& storage, const Json& before, const Json& after);
+
+struct CleanUpResult {
+  std::uint64_t files = 0;
+  std::uint64_t bytes = 0;
+  bool held = false;  // It would have deleted these, and has deleted nothing.
+};
+
+// Deletes what only notes older than the grace period reach, below the table's location. The caller
+// must keep other writers of the table away meanwhile.
+CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retention& retention, ThreadPool& pool);
+
+}  // namespace serac

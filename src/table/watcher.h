@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "base/thread_pool.h"
+#include "table/selection.h"
+
+namespace serac {
+
+// Finds which of a catalog's selected tables have changed, by the cheapest means that it offers.
+// Events only say where to look; a timer lists everything regardless. For one thread.
+class Watcher {
+ public:
+  struct Changes {
+    std::vector<TableId> changed;  // At first, every table.
+    std::vector<TableId> gone;
+  };
+
+  Watcher(const Catalog& catalog, const Selection& selection, ThreadPool& pool, Observer& observer)
+      : catalog_(catalog), selection_(selection), pool_(pool), observer_(observer) {}
+
+  // After it has thrown, the next call misses nothing.
+  Changes poll();
+
+ private:
+  std::optional<Events> read_events();
+  Changes list_all();
+  Changes look_at(std::vector<TableId> tables);
+  // A table that cannot be asked for gets a new answer each time, so that its operation tells why.
+  std::optional<std::string> location_of(const TableId& id) const;
+
+  const Catalog& catalog_;
+  const Selection& selection_;
+  ThreadPool& pool_;
+  Observer& observer_;
+  std::map<TableId, std::string> locations_;
+  std::optional<double> listed_at_seconds_;
+  std::optional<std::int64_t> event_id_;
+  bool events_work_ = false;
+  bool events_refused_ = false;
+};
+
+}  // namespace serac
