@@ -1,0 +1,48 @@
+# Example Prometheus rules. They expect a scrape job named serac, with a viewer's token:
+#
+#   scrape_configs:
+#     - job_name: serac
+#       authorization: {credentials_file: /etc/prometheus/serac-token}
+#       static_configs: [{targets: ["127.0.0.1:7421"]}]
+groups:
+  - name: serac
+    rules:
+      # A standby does not listen, so one instance that answers is enough.
+      - alert: SeracDown
+        expr: absent(up{job="serac"} == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "No serac answers, or its token has expired"}
+      - alert: SeracLagging
+        expr: serac_lag_seconds > 900
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.name }} is {{ $value | humanizeDuration }} behind"}
+      - alert: SeracJobFailed
+        expr: serac_job_state{state="failed"} == 1
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.name }} has failed"}
+      - alert: SeracCannotPoll
+        expr: serac_poll_failing == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.name }} cannot poll its source"}
+      - alert: SeracCheckFailed
+        expr: serac_check_failing == 1
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.name }} did not pass its last check"}
+      - alert: SeracTablesFailing
+        expr: serac_tables{state="failing"} > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.name }} has {{ $value }} failing tables"}
+      # A dropped table has no lag, so no other rule notices a source that has lost its tables.
+      - alert: SeracTablesDropped
+        expr: serac_tables{state="dropped"} > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "The source of {{ $labels.name }} has dropped {{ $value }} tables"}
+      - alert: SeracDeletionHeld
+        expr: serac_deletions_held > 0
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.name }} holds a mass deletion until it is confirmed"}
