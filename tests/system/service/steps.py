@@ -1,0 +1,37 @@
+"""Things that many tests have the service do."""
+
+
+def run_job(api, state="complete"):
+    api.post("replications/job/start")
+    return api.wait_for_state("job", state)
+
+
+def run_check(api, **options):
+    started = api.post("replications/job/checks", options, expect=202)
+    return api.wait_for(f"checks/{started['id']}", lambda check: check["status"] != "running")
+
+
+def client_with_role(api, role):
+    return api.with_token(api.post("tokens", {"name": role, "role": role})["token"])
+
+
+def all_pages(api, path, **query):
+    pages = [api.get(path, **query)]
+    while pages[-1]["next"] is not None:
+        pages.append(api.get(path, before=pages[-1]["next"], **query))
+    return [page["items"] for page in pages]
+
+
+def example_objects(source, target):
+    """The fields of one more object of each kind, for the `service` fixture."""
+    return {
+        "warehouses": {"location": "/srv/spare", "properties": {"s3.region": "eu-west-1"}},
+        "catalogs": {"type": "hadoop", "warehouse": target.name, "properties": {}},
+        "scopes": {"namespace": "sales", "pattern": "o.*"},
+        "mappings": {
+            "source": {"warehouse": source.name, "path": "old"},
+            "target": {"warehouse": target.name, "path": "archive"},
+        },
+        "replications": {"source": source.name, "target": target.name, "include": ["sales.*"]},
+        "monitors": {"source": source.name, "include": ["sales.*"], "poll-ms": 50},
+    }
