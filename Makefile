@@ -55,7 +55,7 @@ format: $(BUILD_TOOLS) $(TEST_TOOLS)
 	$(RUFF) check --select I --fix .
 	$(RUFF) format .
 
-bench: build $(TEST_TOOLS)
+bench: build $(TEST_TOOLS) servers
 	$(PYTHON) -m bench $(ARGS)
 
 # Ninja reconfigures by itself after the first time.

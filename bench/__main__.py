@@ -1,7 +1,6 @@
-"""Times serac against `cp -r` with `sync` on local disk, and against rclone to MinIO."""
+"""Times serac against `cp -r` on local disk and rclone to MinIO, then measures the service."""
 
 import argparse
-import shutil
 import statistics
 import tempfile
 from contextlib import ExitStack
@@ -12,6 +11,7 @@ from tests.system.support.minio import Minio
 
 from .destinations import Destination, LocalDisk, ObjectStore
 from .race import SERAC_NAME, race
+from .service.report import measure_service
 from .workloads import WORKLOADS, write_table
 
 HEADER = """\
@@ -21,10 +21,11 @@ HEADER = """\
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("--only", choices=("copy", "service"), help="default: both")
     parser.add_argument("--table", choices=WORKLOADS, help="default: both")
     parser.add_argument("--to", choices=("local", "minio"), help="default: both")
     parser.add_argument("--runs", type=int, default=5, help="of each command (default: 5)")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies the snapshot counts")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies snapshots and tables")
     parser.add_argument(
         "--folder",
         type=Path,
@@ -34,6 +35,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
+    if arguments.table or arguments.to:
+        arguments.only = arguments.only or "copy"
     return arguments
 
 
@@ -49,13 +52,8 @@ def print_rows(table: str, destination: str, seconds: dict[str, list[float]]) ->
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def main() -> None:
-    arguments = parse_arguments()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
+def measure_copies(arguments: argparse.Namespace, scratch: Path) -> None:
     with ExitStack() as stack:
-        scratch = Path(tempfile.mkdtemp(prefix="bench-", dir=arguments.folder)).resolve()
-        stack.callback(shutil.rmtree, scratch)
-        environment.isolate(scratch)
         destinations: list[Destination] = []
         if arguments.to != "minio":
             destinations.append(LocalDisk(scratch / "replica"))
@@ -71,6 +69,19 @@ def main() -> None:
             for destination in destinations:
                 seconds = race(workload, table, destination, arguments.runs)
                 print_rows(label, destination.name, seconds)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=arguments.folder) as folder:
+        scratch = Path(folder).resolve()
+        environment.isolate(scratch)
+        if arguments.only != "service":
+            measure_copies(arguments, scratch)
+            print()
+        if arguments.only != "copy":
+            measure_service(scratch, arguments.scale)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Measures the service: its lag, idle CPU, memory and slowest API page."""

@@ -1,0 +1,76 @@
+"""Runs the service benchmark from each source, and prints its table."""
+
+import json
+import math
+import os
+import statistics
+import time
+from pathlib import Path
+
+from .lag import measure_lags
+from .pages import TRANSFERS, fill_history, slowest_page
+from .process import Service, serving
+from .sources import CATALOG, SOURCES, Source
+from .tables import NAMESPACE, Tables, write_tables
+
+TABLES = 1000
+COMMITS = 200
+IDLE_SECONDS = 30  # As long as from one timed listing of the source to the next.
+
+HEADER = """\
+| Source | Commits/s | Median lag, ms | 99th percentile | Longest | Idle CPU, % | Peak MiB |
+|---|--:|--:|--:|--:|--:|--:|"""
+
+
+def measure_service(scratch: Path, scale: float) -> None:
+    count, commits = (max(1, round(each * scale)) for each in (TABLES, COMMITS))
+    tables = write_tables(scratch / "tables", count, commits)
+    print(HEADER, flush=True)
+    for name, open_source in SOURCES.items():
+        folder = scratch / name
+        folder.mkdir()
+        with open_source(tables, folder) as source:
+            _write_config(folder, source, tables)
+            with serving(folder) as service:
+                service.wait_until_current(count)
+                os.sync()  # No commit pays for the writes of the set-up.
+                rate, lags = measure_lags(source, tables.commits, folder / "target.db")
+                usage = f"{_idle_percent(service):.1f} | {service.peak_mebibytes():.0f}"
+        print(f"| {name} | {rate:.1f} | {_lag_cells(lags)} | {usage} |", flush=True)
+
+    fill_history(scratch / "jdbc" / "state")
+    with serving(scratch / "jdbc") as service:
+        service.wait_until_current(count)
+        path, seconds = slowest_page(service)
+    print(f"\nSlowest page with {TRANSFERS:,} transfers: {seconds * 1000:.0f} ms, {path}")
+
+
+def _lag_cells(lags: list[float]) -> str:
+    figures = (statistics.median(lags), lags[math.ceil(0.99 * len(lags)) - 1], lags[-1])
+    return " | ".join(f"{seconds * 1000:.0f}" for seconds in figures)
+
+
+def _idle_percent(service: Service) -> float:
+    before = service.cpu_seconds()
+    time.sleep(IDLE_SECONDS)
+    return 100 * (service.cpu_seconds() - before) / IDLE_SECONDS
+
+
+def _write_config(folder: Path, source: Source, tables: Tables) -> None:
+    def catalog(kind: str, warehouse: str, uri: str) -> object:
+        return {"type": kind, "warehouse": warehouse, "properties": {"uri": uri}}
+
+    catalogs = {
+        CATALOG: catalog(source.type, tables.warehouse, source.uri),
+        "target": catalog("jdbc", "./target", "jdbc:sqlite:./target.db"),
+    }
+    job = {
+        "source": CATALOG,
+        "target": "target",
+        "include": [f"{NAMESPACE}.*"],
+        "mode": "continuous",
+        "poll-ms": 250,
+        "start": True,
+    }
+    config = {"catalogs": catalogs, "replications": {"job": job}}
+    (folder / "serac.yaml").write_text(json.dumps(config))

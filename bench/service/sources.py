@@ -1,0 +1,91 @@
+"""Source catalogs. A commit is what it is for any engine: a table's metadata location moves."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from hive_metastore import ThriftHiveMetastore, ttypes
+from pyiceberg.catalog.sql import SqlCatalog
+from thrift.protocol.TBinaryProtocol import TBinaryProtocol
+from thrift.transport.TSocket import TSocket
+from thrift.transport.TTransport import TBufferedTransport
+
+from tests.servers.hive import HiveMetastore
+from tests.servers.server import HOST
+
+from .tables import NAMESPACE, Tables
+
+CATALOG = "source"
+
+
+@dataclass(frozen=True)
+class Source:
+    type: str
+    uri: str
+    commit: Callable[[str, str], None]
+
+
+@contextmanager
+def jdbc(tables: Tables, folder: Path) -> Iterator[Source]:
+    file = folder / "source.db"
+    SqlCatalog(CATALOG, uri=f"sqlite:///{file}").create_namespace(NAMESPACE)
+    with closing(sqlite3.connect(file)) as database:
+        with database:
+            database.executemany(
+                "INSERT INTO iceberg_tables"
+                " (catalog_name, table_namespace, table_name, metadata_location)"
+                " VALUES (?, ?, ?, ?)",
+                [(CATALOG, NAMESPACE, *table) for table in tables.first.items()],
+            )
+
+        def commit(name: str, location: str) -> None:
+            with database:
+                database.execute(
+                    "UPDATE iceberg_tables SET metadata_location = ? WHERE table_name = ?",
+                    (location, name),
+                )
+
+        yield Source("jdbc", f"jdbc:sqlite:{file}", commit)
+
+
+@contextmanager
+def hive(tables: Tables, folder: Path) -> Iterator[Source]:
+    with (
+        HiveMetastore() as server,
+        closing(TBufferedTransport(TSocket(HOST, server.port))) as transport,
+    ):
+        transport.open()
+        client = ThriftHiveMetastore.Client(TBinaryProtocol(transport))
+        client.create_database(ttypes.Database(NAMESPACE, locationUri=folder.as_uri()))
+        for name, location in tables.first.items():
+            client.create_table(_hive_row(name, location))
+
+        def commit(name: str, location: str) -> None:
+            client.alter_table(NAMESPACE, name, _hive_row(name, location))
+
+        yield Source("hive", server.uri, commit)
+
+
+def _hive_row(name: str, location: str) -> object:
+    return ttypes.Table(
+        tableName=name,
+        dbName=NAMESPACE,
+        tableType="EXTERNAL_TABLE",
+        partitionKeys=[],
+        sd=ttypes.StorageDescriptor(
+            cols=[ttypes.FieldSchema("id", "bigint")],
+            location=location.rpartition("/metadata/")[0],
+            serdeInfo=ttypes.SerDeInfo(),
+        ),
+        parameters={
+            "EXTERNAL": "TRUE",
+            "DO_NOT_UPDATE_STATS": "true",
+            "table_type": "ICEBERG",
+            "metadata_location": location,
+        },
+    )
+
+
+SOURCES = {"jdbc": jdbc, "hive": hive}
