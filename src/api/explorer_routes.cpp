@@ -15,8 +15,10 @@ std::unique_ptr<const Catalog> catalog_of(const Call& call) {
 
 Response list_matches(const Call& call) {
   const Json scope = Json::object({{"namespace", call.parameter("namespace")},
-                                   {call.parameter("table").empty() ? "pattern" : "table", call.parameter("table") + call.parameter("pattern")}});
-  const Selection selection{.include = {call.service.objects().config_with_draft("scopes", scope).scopes.at(Objects::kDraft)}};
+                                   {call.parameter("table").empty() ? "pattern" : "table",
+                                    call.parameter("table") + call.parameter("pattern")}});
+  const Selection selection{
+      .include = {call.service.objects().config_with_draft("scopes", scope).scopes.at(Objects::kDraft)}};
   Strings names;
   for (const Selected& table : selection.neighbours(*catalog_of(call))) {
     if (table.kind != ObjectKind::kOther && selection.covers(table.id)) names.push_back(table.id.to_string());
@@ -26,24 +28,32 @@ Response list_matches(const Call& call) {
 
 Response preview(const Call& call) {
   call.refuse_inline_warehouses("replications");
-  const Replication job = call.service.objects().config_with_draft("replications", call.body).replication(Objects::kDraft);
+  const Replication job =
+      call.service.objects().config_with_draft("replications", call.body).replication(Objects::kDraft);
   Board board({});
   OpenRoute opened(job, board);
   check_warehouses(opened.route());
   Json tables = Json::array();
-  for (const TableReport& report : replicate_tables(opened.route(), {job.include, job.exclude}, {.dry_run = true})) tables.push_back(report.to_json());
-  return Response::json(Json::object({{"tables", std::move(tables)}, {"warnings", board.summary()["warnings"]}}));
+  for (const TableReport& report :
+       replicate_tables(opened.route(), {job.include, job.exclude}, {.dry_run = true}))
+    tables.push_back(report.to_json());
+  return Response::json(
+      Json::object({{"tables", std::move(tables)}, {"warnings", board.summary()["warnings"]}}));
 }
 
 }  // namespace
 
 void add_explorer_routes(Router& router) {
   router.add("POST /api/v1/tests/warehouse", Role::kAdmin, [](const Call& call) {
-    const Warehouse warehouse = call.service.objects().config_with_draft("warehouses", call.body).warehouses.at(Objects::kDraft);
-    return Response::json(diagnose_warehouse(call.body["name"].text(), warehouse, boolean_property(call.query, "write", false)).to_json());
+    const Warehouse warehouse =
+        call.service.objects().config_with_draft("warehouses", call.body).warehouses.at(Objects::kDraft);
+    return Response::json(
+        diagnose_warehouse(call.body["name"].text(), warehouse, boolean_property(call.query, "write", false))
+            .to_json());
   });
   router.add("POST /api/v1/tests/catalog", Role::kAdmin, [](const Call& call) {
-    const CatalogConfig catalog = call.service.objects().config_with_draft("catalogs", call.body).catalog(Objects::kDraft);
+    const CatalogConfig catalog =
+        call.service.objects().config_with_draft("catalogs", call.body).catalog(Objects::kDraft);
     Diagnosis diagnosis = diagnose_catalog(catalog, boolean_property(call.query, "may_be_new", false));
     diagnosis.name = call.body["name"].text();
     return Response::json(diagnosis.to_json());
@@ -56,7 +66,8 @@ void add_explorer_routes(Router& router) {
   });
   router.add("GET /api/v1/catalogs/{}/matches", Role::kViewer, list_matches);
   router.add("GET /api/v1/catalogs/{}/tables/{}", Role::kViewer, [](const Call& call) {
-    return Response::json(with_secrets_hidden(describe_table(*catalog_of(call), TableId::parse(call.parts[1]))));
+    return Response::json(
+        with_secrets_hidden(describe_table(*catalog_of(call), TableId::parse(call.parts[1]))));
   });
   // Rows are the users' data, which watching the service does not call for.
   router.add("GET /api/v1/catalogs/{}/tables/{}/rows", Role::kOperator, [](const Call& call) {

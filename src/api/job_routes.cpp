@@ -9,7 +9,8 @@ namespace {
 
 Object replication_of(const Call& call) { return call.service.objects().get("replications", call.parts[0]); }
 
-Response page_of(const Call& call, const std::string& table, const Properties& filters, const std::string& column, const std::string& value) {
+Response page_of(const Call& call, const std::string& table, const Properties& filters,
+                 const std::string& column, const std::string& value) {
   PageRequest request = call.page(filters);
   request.filters[column] = value;
   return Response::json(call.service.database().page(table, request));
@@ -43,16 +44,21 @@ Response list_tables(const Call& call) {
   const std::int64_t total = std::ssize(tables);
   const std::int64_t first = std::min(call.number("offset", 0, std::numeric_limits<int>::max()), total);
   const std::int64_t last = std::min(first + call.page().limit, total);
-  return Response::json(Json::object({{"items", Json::array({tables.begin() + first, tables.begin() + last})}, {"total", total}}));
+  return Response::json(Json::object(
+      {{"items", Json::array({tables.begin() + first, tables.begin() + last})}, {"total", total}}));
 }
 
 Response start_check(const Call& call) {
   const Yaml body = Yaml::from_json(call.body, "the request");
   body.allow_only({"depth", "repair"});
   CheckOptions options{.repair = body["repair"].boolean()};
-  if (body["depth"].is_set()) options.depth = static_cast<Depth>(body["depth"].choice({"metadata", "files", "bytes"}));
+  if (body["depth"].is_set())
+    options.depth = static_cast<Depth>(body["depth"].choice({"metadata", "files", "bytes"}));
   const Object object = replication_of(call);
-  return Response::json(call.service.checks().start(object.id, std::get<Replication>(call.service.job(object)->definition()), options), 202);
+  return Response::json(
+      call.service.checks().start(object.id, std::get<Replication>(call.service.job(object)->definition()),
+                                  options),
+      202);
 }
 
 Response list_check_results(const Call& call) {
@@ -67,8 +73,9 @@ Response list_check_results(const Call& call) {
 
 void add_job_routes(Router& router) {
   for (const char* kind : {"replications", "monitors"}) {
-    router.add(cat("POST /api/v1/{}/{{}}/start", kind), Role::kOperator,
-               [kind](const Call& call) { return start(call, call.service.objects().get(kind, call.parts[0])); });
+    router.add(cat("POST /api/v1/{}/{{}}/start", kind), Role::kOperator, [kind](const Call& call) {
+      return start(call, call.service.objects().get(kind, call.parts[0]));
+    });
     router.add(cat("POST /api/v1/{}/{{}}/stop", kind), Role::kOperator, [kind](const Call& call) {
       const Object object = call.service.objects().get(kind, call.parts[0]);
       call.service.job(object)->stop();
@@ -77,21 +84,27 @@ void add_job_routes(Router& router) {
   }
   router.add("GET /api/v1/replications/{}/tables", Role::kViewer, list_tables);
   router.add("GET /api/v1/replications/{}/operations", Role::kViewer, [](const Call& call) {
-    return page_of(call, "operations", {{"namespace", "namespace"}, {"table_name", "table_name"}, {"type", "type"}, {"status", "status"}},
-                   "job", replication_of(call).id);
+    return page_of(
+        call, "operations",
+        {{"namespace", "namespace"}, {"table_name", "table_name"}, {"type", "type"}, {"status", "status"}},
+        "job", replication_of(call).id);
   });
   router.add("GET /api/v1/replications/{}/totals", Role::kViewer, [](const Call& call) {
-    const std::vector<Json> days = call.service.database().select("totals", "job = ? ORDER BY day DESC LIMIT 1000", {replication_of(call).id});
+    const std::vector<Json> days = call.service.database().select(
+        "totals", "job = ? ORDER BY day DESC LIMIT 1000", {replication_of(call).id});
     return Response::json(Json::object({{"items", Json::array(days)}}));
   });
-  router.add("GET /api/v1/operations/{}", Role::kViewer, [](const Call& call) { return Response::json(row_of(call, "operations")); });
-  router.add("GET /api/v1/operations/{}/transfers", Role::kViewer,
-             [](const Call& call) { return page_of(call, "transfers", {}, "operation_id", row_of(call, "operations")["id"].text()); });
+  router.add("GET /api/v1/operations/{}", Role::kViewer,
+             [](const Call& call) { return Response::json(row_of(call, "operations")); });
+  router.add("GET /api/v1/operations/{}/transfers", Role::kViewer, [](const Call& call) {
+    return page_of(call, "transfers", {}, "operation_id", row_of(call, "operations")["id"].text());
+  });
 
   router.add("POST /api/v1/replications/{}/checks", Role::kOperator, start_check);
   router.add("GET /api/v1/replications/{}/checks", Role::kViewer,
              [](const Call& call) { return page_of(call, "checks", {}, "job", replication_of(call).id); });
-  router.add("GET /api/v1/checks/{}", Role::kViewer, [](const Call& call) { return Response::json(row_of(call, "checks")); });
+  router.add("GET /api/v1/checks/{}", Role::kViewer,
+             [](const Call& call) { return Response::json(row_of(call, "checks")); });
   router.add("GET /api/v1/checks/{}/results", Role::kViewer, list_check_results);
 
   router.add("GET /api/v1/monitors/{}/events", Role::kViewer, [](const Call& call) {

@@ -29,12 +29,16 @@ void add_kind(Router& router, std::string_view kind) {
 
   router.add(cat("GET /api/v1/{}", kind), Role::kViewer, [kind](const Call& call) {
     Json items = Json::array();
-    for (const Object& object : call.service.objects().list(kind)) failure_of([&] { items.push_back(call.service.describe(object)); });
+    for (const Object& object : call.service.objects().list(kind))
+      failure_of([&] { items.push_back(call.service.describe(object)); });
     return Response::json(Json::object({{"items", std::move(items)}}));
   });
-  router.add(cat("POST /api/v1/{}", kind), writer, [=](const Call& call) { return save(call, call.body, ""); });
-  router.add(cat("GET /api/v1/{}/{{}}", kind), Role::kViewer, [=](const Call& call) { return Response::json(call.service.describe(named(call))); });
-  router.add(cat("PUT /api/v1/{}/{{}}", kind), writer, [=](const Call& call) { return save(call, call.body, named(call).id); });
+  router.add(cat("POST /api/v1/{}", kind), writer,
+             [=](const Call& call) { return save(call, call.body, ""); });
+  router.add(cat("GET /api/v1/{}/{{}}", kind), Role::kViewer,
+             [=](const Call& call) { return Response::json(call.service.describe(named(call))); });
+  router.add(cat("PUT /api/v1/{}/{{}}", kind), writer,
+             [=](const Call& call) { return save(call, call.body, named(call).id); });
   router.add(cat("PATCH /api/v1/{}/{{}}", kind), writer, [=](const Call& call) {
     const Object object = named(call);
     return save(call, merged(object.to_json(), call.body), object.id);
@@ -50,10 +54,12 @@ void add_kind(Router& router, std::string_view kind) {
 void add_object_routes(Router& router) {
   for (const std::string_view kind : kKinds) add_kind(router, kind);
   router.add("POST /api/v1/apply", Role::kAdmin, [](const Call& call) {
-    const Json changes = call.service.apply(call.body, boolean_property(call.query, "prune", false), boolean_property(call.query, "dry_run", false));
+    const Json changes = call.service.apply(call.body, boolean_property(call.query, "prune", false),
+                                            boolean_property(call.query, "dry_run", false));
     return Response::json(Json::object({{"changes", changes}}));
   });
-  router.add("GET /api/v1/export", Role::kViewer, [](const Call& call) { return Response::json(call.service.export_document()); });
+  router.add("GET /api/v1/export", Role::kViewer,
+             [](const Call& call) { return Response::json(call.service.export_document()); });
 }
 
 }  // namespace serac

@@ -54,11 +54,15 @@ std::string audit_detail(const Request& request) {
 }  // namespace
 
 Response Response::problem(int status, const std::string& detail) {
-  static const std::map<int, std::string> titles{
-      {400, "Bad Request"}, {401, "Unauthorized"}, {403, "Forbidden"}, {404, "Not Found"}, {405, "Method Not Allowed"},
-      {409, "Conflict"}, {413, "Content Too Large"}, {422, "Unprocessable Content"}, {502, "Bad Gateway"}, {503, "Service Unavailable"}};
-  const Json problem = Json::object({{"type", "about:blank"}, {"title", titles.contains(status) ? titles.at(status) : "Error"},
-                                     {"status", status}, {"detail", detail}});
+  static const std::map<int, std::string> titles{{400, "Bad Request"},        {401, "Unauthorized"},
+                                                 {403, "Forbidden"},          {404, "Not Found"},
+                                                 {405, "Method Not Allowed"}, {409, "Conflict"},
+                                                 {413, "Content Too Large"},  {422, "Unprocessable Content"},
+                                                 {502, "Bad Gateway"},        {503, "Service Unavailable"}};
+  const Json problem = Json::object({{"type", "about:blank"},
+                                     {"title", titles.contains(status) ? titles.at(status) : "Error"},
+                                     {"status", status},
+                                     {"detail", detail}});
   return {status, problem.dump(), "application/problem+json"};
 }
 
@@ -68,7 +72,8 @@ std::int64_t Call::number(std::string_view name, std::int64_t fallback, std::int
   if (parameter(name).empty()) return fallback;
   const std::int64_t value = parse_integer(parameter(name)).value_or(-1);
   if (value < std::min<std::int64_t>(fallback, 1) || value > most) {
-    fail(Fault::kUsage, "'{}' must be a whole number from {} to {}", name, std::min<std::int64_t>(fallback, 1), most);
+    fail(Fault::kUsage, "'{}' must be a whole number from {} to {}", name,
+         std::min<std::int64_t>(fallback, 1), most);
   }
   return value;
 }
@@ -93,7 +98,8 @@ void Call::refuse_inline_warehouses(std::string_view kind) const {
   for (const Json& mapping : given.is_array() ? std::span(given.items()) : std::span(&given, 1)) {
     for (const char* side : {"source", "target"}) {
       const Json& warehouse = mapping[side].has("warehouse") ? mapping[side]["warehouse"] : mapping[side];
-      if (warehouse.text().contains('/') || warehouse.has("location")) fail(Fault::kUsage, "only an admin may give a warehouse inline; name one");
+      if (warehouse.text().contains('/') || warehouse.has("location"))
+        fail(Fault::kUsage, "only an admin may give a warehouse inline; name one");
     }
   }
 }
@@ -117,7 +123,8 @@ Response Router::dispatch(const Request& request, const Caller& caller) const {
     std::optional<Strings> parts = match(route.segments, segments);
     path_exists |= parts.has_value();
     if (!parts || route.method != request.method) continue;
-    if (caller.role < route.least) return Response::problem(403, cat("this takes the role {}", name_of(route.least)));
+    if (caller.role < route.least)
+      return Response::problem(403, cat("this takes the role {}", name_of(route.least)));
     const Json body = request.body.empty() ? Json::object() : Json::parse_or_null(request.body);
     if (!body.is_object()) return Response::problem(400, "the body must be a JSON object");
     try {
@@ -128,7 +135,8 @@ Response Router::dispatch(const Request& request, const Caller& caller) const {
       return Response::problem(is_mistake ? 422 : status_of(error.fault()), error.what());
     }
   }
-  return path_exists ? Response::problem(405, cat("this path takes no {}", request.method)) : Response::problem(404, "there is no such path");
+  return path_exists ? Response::problem(405, cat("this path takes no {}", request.method))
+                     : Response::problem(404, "there is no such path");
 }
 
 Response Router::answer(const Request& request) const {
@@ -138,9 +146,12 @@ Response Router::answer(const Request& request) const {
     Response response = dispatch(request, *caller);
     if (request.method != "GET") {
       Database& database = service_.database();
-      database.insert("audit", {Json::object({{"id", database.next_id("audit")}, {"time_ms", now_ms()}, {"actor", caller->name},
+      database.insert("audit", {Json::object({{"id", database.next_id("audit")},
+                                              {"time_ms", now_ms()},
+                                              {"actor", caller->name},
                                               {"action", cat("{} {}", request.method, request.path)},
-                                              {"detail", audit_detail(request)}, {"status_code", response.status}})});
+                                              {"detail", audit_detail(request)},
+                                              {"status_code", response.status}})});
     }
     return response;
   } catch (const std::exception& error) {

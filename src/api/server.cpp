@@ -16,8 +16,11 @@ constexpr std::size_t kThreads = 64;
 constexpr int kMostStreams = 32;
 
 std::string content_type_of(std::string_view path) {
-  for (const auto& [ending, type] : {std::pair(".js", "text/javascript"), {".css", "text/css"}, {".json", "application/json"},
-                                     {".svg", "image/svg+xml"}, {".html", "text/html; charset=utf-8"}}) {
+  for (const auto& [ending, type] : {std::pair(".js", "text/javascript"),
+                                     {".css", "text/css"},
+                                     {".json", "application/json"},
+                                     {".svg", "image/svg+xml"},
+                                     {".html", "text/html; charset=utf-8"}}) {
     if (path.ends_with(ending)) return type;
   }
   return "application/octet-stream";
@@ -32,14 +35,20 @@ void send(const Response& response, httplib::Response& out) {
 Request read(const httplib::Request& in) {
   constexpr std::string_view kBearer = "bearer ";
   const std::string authorization = in.get_header_value("Authorization");
-  return {in.method == "HEAD" ? "GET" : in.method, in.target.substr(0, in.target.find('?')), {in.params.begin(), in.params.end()},
-          to_lower(authorization).starts_with(kBearer) ? authorization.substr(kBearer.size()) : "", in.body};
+  return {in.method == "HEAD" ? "GET" : in.method,
+          in.target.substr(0, in.target.find('?')),
+          {in.params.begin(), in.params.end()},
+          to_lower(authorization).starts_with(kBearer) ? authorization.substr(kBearer.size()) : "",
+          in.body};
 }
 
 std::unique_ptr<httplib::Server> make_server(const ServerSettings& settings) {
   if (settings.certificate_file.empty()) return std::make_unique<httplib::Server>();
-  auto server = std::make_unique<httplib::SSLServer>(settings.certificate_file.c_str(), settings.key_file.c_str());
-  if (!server->is_valid()) fail(Fault::kUsage, "cannot use {} and {} as a TLS certificate and its key", settings.certificate_file, settings.key_file);
+  auto server =
+      std::make_unique<httplib::SSLServer>(settings.certificate_file.c_str(), settings.key_file.c_str());
+  if (!server->is_valid())
+    fail(Fault::kUsage, "cannot use {} and {} as a TLS certificate and its key", settings.certificate_file,
+         settings.key_file);
   return server;
 }
 
@@ -47,13 +56,15 @@ std::unique_ptr<httplib::Server> make_server(const ServerSettings& settings) {
 
 class Server::State {
  public:
-  State(Service& service, const ServerSettings& settings) : service_(service), router_(service), http_(make_server(settings)) {
+  State(Service& service, const ServerSettings& settings)
+      : service_(service), router_(service), http_(make_server(settings)) {
     configure();
     const std::size_t colon = settings.listen.rfind(':');
     const std::string host = settings.listen.substr(0, colon);
     const std::string address = host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
     auto port = static_cast<int>(parse_integer(settings.listen.substr(colon + 1)).value_or(-1));
-    if (colon == std::string::npos || host.empty() || port < 0 || port > 65535) fail(Fault::kUsage, "--listen must be like 127.0.0.1:7421");
+    if (colon == std::string::npos || host.empty() || port < 0 || port > 65535)
+      fail(Fault::kUsage, "--listen must be like 127.0.0.1:7421");
     port = port == 0 ? http_->bind_to_any_port(address) : http_->bind_to_port(address, port) ? port : -1;
     if (port < 0) fail_with_errno("listen on", settings.listen);
     url = cat("{}://{}:{}", settings.certificate_file.empty() ? "http" : "https", host, port);
@@ -83,11 +94,13 @@ class Server::State {
                                 {"Cache-Control", "no-store"},
                                 {"Referrer-Policy", "no-referrer"},
                                 {"Content-Security-Policy",
-                                 "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"}});
+                                 "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' "
+                                 "data:; frame-ancestors 'none'"}});
     const auto handle = [this](const httplib::Request& in, httplib::Response& out) { answer(read(in), out); };
     http_->Get(".*", handle).Post(".*", handle).Put(".*", handle).Patch(".*", handle).Delete(".*", handle);
     http_->set_error_handler([](const httplib::Request&, httplib::Response& out) {
-      if (out.body.empty()) send(Response::problem(out.status, "the request cannot be read, or is too large"), out);
+      if (out.body.empty())
+        send(Response::problem(out.status, "the request cannot be read, or is too large"), out);
     });
   }
 
@@ -95,9 +108,11 @@ class Server::State {
     const StopScope stoppable(stop_.get_token());
     if (request.method != "GET") return send(router_.answer(request), out);
     if (request.path == "/healthz") return send(Response::json(Json::object({{"status", "ok"}})), out);
-    if (request.path == "/api/v1/events" && service_.tokens().find(request.token)) return stream_events(request.token, out);
+    if (request.path == "/api/v1/events" && service_.tokens().find(request.token))
+      return stream_events(request.token, out);
     // Every view of the console has a URL, and its one page shows them all.
-    const bool is_view = !request.path.starts_with("/api/") && !request.path.starts_with("/assets/") && request.path != "/metrics";
+    const bool is_view = !request.path.starts_with("/api/") && !request.path.starts_with("/assets/") &&
+                         request.path != "/metrics";
     auto file = built_in_files().find(request.path);
     if (file == built_in_files().end() && is_view) file = built_in_files().find("/index.html");
     if (file == built_in_files().end()) return send(router_.answer(request), out);
@@ -109,9 +124,11 @@ class Server::State {
       --streams_;
       return send(Response::problem(503, "too many event streams are open"), out);
     }
-    const auto write_some = [this, token, last = service_.feed().last_number()](std::size_t sent, httplib::DataSink& sink) mutable {
+    const auto write_some = [this, token, last = service_.feed().last_number()](
+                                std::size_t sent, httplib::DataSink& sink) mutable {
       std::string text = ":\n\n";
-      for (const Feed::Item& item : sent == 0 ? std::vector<Feed::Item>{} : service_.feed().items_after(last)) {
+      for (const Feed::Item& item :
+           sent == 0 ? std::vector<Feed::Item>{} : service_.feed().items_after(last)) {
         text += cat("event: {}\ndata: {}\n\n", item.type, item.data);
         last = item.number;
       }
@@ -132,7 +149,8 @@ class Server::State {
   std::jthread listener_;
 };
 
-Server::Server(Service& service, const ServerSettings& settings) : state_(std::make_unique<State>(service, settings)) {}
+Server::Server(Service& service, const ServerSettings& settings)
+    : state_(std::make_unique<State>(service, settings)) {}
 
 Server::~Server() = default;
 

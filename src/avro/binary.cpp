@@ -79,7 +79,8 @@ void Decoder::skip(const Type& type) {
       break;
     case Kind::kArray:
     case Kind::kMap:
-      for (std::int64_t left = read_block_count(); left > 0; left = left > 1 ? left - 1 : read_block_count()) {
+      for (std::int64_t left = read_block_count(); left > 0;
+           left = left > 1 ? left - 1 : read_block_count()) {
         if (type.kind == Kind::kMap) read_bytes();
         skip(*type.element);
       }

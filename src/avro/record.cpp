@@ -81,7 +81,9 @@ std::optional<std::int64_t> Record::optional_integer(FieldKey key) const {
 }
 
 std::optional<std::string_view> Record::optional_bytes(FieldKey key) const {
-  return find(key, Kind::kString, Kind::kBytes).transform([](Value value) { return value.decoder.read_bytes(); });
+  return find(key, Kind::kString, Kind::kBytes).transform([](Value value) {
+    return value.decoder.read_bytes();
+  });
 }
 
 std::vector<std::int64_t> Record::integers(FieldKey key) const {
@@ -103,7 +105,8 @@ std::vector<Record> Record::records(FieldKey key) const {
   auto array = find(key, Kind::kArray, Kind::kArray);
   if (!array) return values;
   while (std::int64_t count = array->decoder.read_block_count()) {
-    for (; count > 0; --count) values.emplace_back(array->decoder.read_branch(*array->type.element), array->decoder);
+    for (; count > 0; --count)
+      values.emplace_back(array->decoder.read_branch(*array->type.element), array->decoder);
   }
   return values;
 }

@@ -60,14 +60,16 @@ const Type* Schema::build(const Json& json, const std::string& space) {
   const std::string& kind = json.string("type");
   if (kind == "array" || kind == "map") {
     const Type* element = build(json[kind == "array" ? "items" : "values"], space);
-    return &types_.emplace_back(Type{.kind = kind == "array" ? Kind::kArray : Kind::kMap, .element = element});
+    return &types_.emplace_back(
+        Type{.kind = kind == "array" ? Kind::kArray : Kind::kMap, .element = element});
   }
   if (kind == "record" || kind == "fixed" || kind == "enum") return build_named(json, kind, space);
   return resolve(kind, space);
 }
 
 const Type* Schema::build_named(const Json& json, std::string_view kind, std::string space) {
-  const std::string name = full_name(json["name"].text(), json.has("namespace") ? json.string("namespace") : space);
+  const std::string name =
+      full_name(json["name"].text(), json.has("namespace") ? json.string("namespace") : space);
   space = name.contains('.') ? name.substr(0, name.rfind('.')) : "";
 
   Type type{.kind = Kind::kEnum};

@@ -41,10 +41,10 @@ struct Field {
 
 struct Type {
   Kind kind = Kind::kNull;
-  std::vector<Field> fields;           // Of a record.
-  std::vector<const Type*> branches;   // Of a union.
-  const Type* element = nullptr;       // Of an array or map.
-  std::size_t size = 0;                // Of a fixed.
+  std::vector<Field> fields;          // Of a record.
+  std::vector<const Type*> branches;  // Of a union.
+  const Type* element = nullptr;      // Of an array or map.
+  std::size_t size = 0;               // Of a fixed.
 
   // The type itself, or a union's first branch that is not null.
   const Type& non_null() const;

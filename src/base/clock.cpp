@@ -30,8 +30,19 @@ std::string format_time(std::int64_t time_ms, const char* pattern) {
 
 std::optional<std::int64_t> parse_utc_time(const std::string& text) {
   std::tm parts{};
-  if (strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr) return std::nullopt;
-  return timegm(&parts) * 1000;
+  const char* after_seconds = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
+  if (after_seconds == nullptr) return std::nullopt;
+  std::int64_t time_ms = std::int64_t{timegm(&parts)} * 1000;
+  std::string rest = after_seconds;
+  if (rest.starts_with('.')) {
+    const std::size_t end = std::min(rest.find_first_not_of("0123456789", 1), rest.size());
+    time_ms += parse_integer((rest.substr(1, end - 1) + "000").substr(0, 3)).value_or(0);
+    rest.erase(0, end);
+  }
+  std::tm zone{};
+  const char* after_zone = strptime(rest.c_str(), "%z", &zone);
+  if (after_zone == nullptr || *after_zone != '\0') return std::nullopt;
+  return time_ms - (zone.tm_gmtoff * 1000);
 }
 
 std::optional<std::int64_t> parse_duration(std::string_view text) {
@@ -39,7 +50,8 @@ std::optional<std::int64_t> parse_duration(std::string_view text) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   const std::optional<std::int64_t> count = parse_integer(text.substr(0, digits));
   if (!count || *count > kLargestCount) return std::nullopt;
-  for (const auto& [unit, ms] : {std::pair("ms", 1), {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}, {"d", 86'400'000}}) {
+  for (const auto& [unit, ms] :
+       {std::pair("ms", 1), {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}, {"d", 86'400'000}}) {
     if (trim(text.substr(digits)) == unit) return *count * ms;
   }
   return std::nullopt;

@@ -17,7 +17,7 @@ double steady_seconds();
 
 // In UTC, with a strftime pattern.
 std::string format_time(std::int64_t time_ms, const char* pattern = "%Y-%m-%d %H:%M:%S UTC");
-// Reads "2026-01-31T12:00:00Z", ignoring fractions of a second.
+// Reads "2026-01-31T12:00:00Z" or "2026-01-31T14:00:00.250+02:00". The zone must be there.
 std::optional<std::int64_t> parse_utc_time(const std::string& text);
 // Reads "90s", "15m", "24h" or "30d", as milliseconds.
 std::optional<std::int64_t> parse_duration(std::string_view text);

@@ -38,7 +38,8 @@ std::string sha256(std::string_view bytes) { return digest(EVP_sha256(), bytes);
 
 std::string random_bytes(std::size_t count) {
   std::string bytes(count, '\0');
-  if (getrandom(bytes.data(), count, 0) != static_cast<ssize_t>(count)) fail_with_errno("get", "random bytes");
+  if (getrandom(bytes.data(), count, 0) != static_cast<ssize_t>(count))
+    fail_with_errno("get", "random bytes");
   return bytes;
 }
 

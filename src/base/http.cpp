@@ -27,7 +27,8 @@ CURL* thread_handle() {
 std::size_t receive_body(char* bytes, std::size_t /*one*/, std::size_t size, void* context) {
   auto& response = *static_cast<HttpResponse*>(context);
   if (response.body.empty()) {
-    const auto expected = static_cast<std::uint64_t>(parse_integer(response.header("content-length")).value_or(0));
+    const auto expected =
+        static_cast<std::uint64_t>(parse_integer(response.header("content-length")).value_or(0));
     response.body.reserve(std::min(expected, 256 * kMiB));
   }
   if (response.body.size() + size > kLargestReply) return CURL_WRITEFUNC_ERROR;
@@ -38,7 +39,8 @@ std::size_t receive_body(char* bytes, std::size_t /*one*/, std::size_t size, voi
 std::size_t receive_header(char* bytes, std::size_t /*one*/, std::size_t size, void* context) {
   const std::string_view line(bytes, size);
   if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
-    static_cast<HttpResponse*>(context)->headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+    static_cast<HttpResponse*>(context)->headers[to_lower(line.substr(0, colon))] =
+        trim(line.substr(colon + 1));
   }
   return size;
 }
@@ -79,7 +81,8 @@ void set_method(CURL* curl, const HttpRequest& request) {
 std::string origin_of(std::string_view url) {
   const std::size_t host = url.contains("://") ? url.find("://") + 3 : 0;
   const std::string_view origin = url.substr(0, url.find_first_of("/?", host));
-  return cat("{}{}", origin.substr(0, host), origin.substr(origin.contains('@') ? origin.rfind('@') + 1 : host));
+  return cat("{}{}", origin.substr(0, host),
+             origin.substr(origin.contains('@') ? origin.rfind('@') + 1 : host));
 }
 
 // They would be tidied away on the way, and the request would reach another object.
@@ -114,8 +117,8 @@ Fault HttpResponse::fault() const {
 
 NetworkSettings::NetworkSettings(const Properties& properties)
     : ca_file(find_property(properties, {"ssl.ca-file", "ssl.cabundle"})
-                   .or_else([] { return environment_variable("SSL_CERT_FILE"); })
-                   .value_or("")),
+                  .or_else([] { return environment_variable("SSL_CERT_FILE"); })
+                  .value_or("")),
       connect_timeout_ms(count_property(properties, "http-client.connection-timeout-ms", 10'000)),
       stall_timeout_ms(count_property(properties, "http-client.socket-timeout-ms", 60'000)) {}
 
@@ -148,7 +151,8 @@ HttpResponse HttpClient::send(const HttpRequest& request) const {
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   if (!settings_.ca_file.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, settings_.ca_file.c_str());
   if (const auto& signing = request.sigv4) {
-    curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, cat("aws:amz:{}:{}", signing->region, signing->service).c_str());
+    curl_easy_setopt(curl, CURLOPT_AWS_SIGV4,
+                     cat("aws:amz:{}:{}", signing->region, signing->service).c_str());
     curl_easy_setopt(curl, CURLOPT_USERNAME, signing->keys.id.c_str());
     curl_easy_setopt(curl, CURLOPT_PASSWORD, signing->keys.secret.c_str());
   }
@@ -173,7 +177,8 @@ std::string as_endpoint(std::string address) {
 
 std::string encode_query(const HttpFields& fields) {
   Strings pairs;
-  for (const auto& [name, value] : fields) pairs.push_back(percent_encode(name) + "=" + percent_encode(value));
+  for (const auto& [name, value] : fields)
+    pairs.push_back(percent_encode(name) + "=" + percent_encode(value));
   return join(pairs, "&");
 }
 

@@ -27,7 +27,8 @@ class JsonBuilder {
     return true;
   }
 
-  static bool parse_error(std::size_t position, const std::string& /*token*/, const std::exception& /*error*/) {
+  static bool parse_error(std::size_t position, const std::string& /*token*/,
+                          const std::exception& /*error*/) {
     fail(Fault::kDamaged, "not valid JSON at byte {}", position);
   }
 

@@ -60,11 +60,12 @@ struct KerberosSession::State {
     if (!principal.empty()) import_name(principal, client);
     // Tickets stay in this process, apart for each login, and the library renews them.
     const std::string cache = "MEMORY:serac-" + fingerprint(keytab + '\n' + principal);
-    std::array<gss_key_value_element_desc, 2> settings{{{"client_keytab", keytab.c_str()}, {"ccache", cache.c_str()}}};
+    std::array<gss_key_value_element_desc, 2> settings{
+        {{"client_keytab", keytab.c_str()}, {"ccache", cache.c_str()}}};
     const gss_key_value_set_desc store{settings.size(), settings.data()};
     gss_OID_set_desc mechanisms{1, mechanism};
-    check(gss_acquire_cred_from(&minor, client, GSS_C_INDEFINITE, &mechanisms, GSS_C_INITIATE, &store, &credentials,
-                                nullptr, nullptr));
+    check(gss_acquire_cred_from(&minor, client, GSS_C_INDEFINITE, &mechanisms, GSS_C_INITIATE, &store,
+                                &credentials, nullptr, nullptr));
   }
 
   std::string service;
@@ -107,7 +108,8 @@ std::string KerberosSession::step(std::string_view token) {
   const OM_uint32 major = gss_init_sec_context(
       &state_->minor, state_->credentials, &state_->context, state_->server, state_->mechanism,
       GSS_C_MUTUAL_FLAG | GSS_C_SEQUENCE_FLAG | GSS_C_INTEG_FLAG | GSS_C_CONF_FLAG, GSS_C_INDEFINITE,
-      GSS_C_NO_CHANNEL_BINDINGS, token.empty() ? GSS_C_NO_BUFFER : &input, nullptr, &output, nullptr, nullptr);
+      GSS_C_NO_CHANNEL_BINDINGS, token.empty() ? GSS_C_NO_BUFFER : &input, nullptr, &output, nullptr,
+      nullptr);
   std::string next = take(output);
   state_->check(major);
   state_->established = major == GSS_S_COMPLETE;
@@ -119,7 +121,8 @@ bool KerberosSession::is_established() const { return state_->established; }
 std::string KerberosSession::wrap(std::string_view bytes, bool encrypt) {
   gss_buffer_desc input = buffer_of(bytes);
   gss_buffer_desc output{};
-  state_->check(gss_wrap(&state_->minor, state_->context, encrypt ? 1 : 0, GSS_C_QOP_DEFAULT, &input, nullptr, &output));
+  state_->check(gss_wrap(&state_->minor, state_->context, encrypt ? 1 : 0, GSS_C_QOP_DEFAULT, &input, nullptr,
+                         &output));
   return take(output);
 }
 

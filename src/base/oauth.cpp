@@ -9,7 +9,8 @@ namespace serac {
 
 std::string AccessToken::get() {
   const std::scoped_lock lock(mutex_);
-  if (token_.empty() || steady_seconds() >= renew_at_seconds_) RetryPolicy{.retries = 4}.run([this] { renew(); });
+  if (token_.empty() || steady_seconds() >= renew_at_seconds_)
+    RetryPolicy{.retries = 4}.run([this] { renew(); });
   return token_;
 }
 
@@ -34,8 +35,10 @@ void AccessToken::renew() {
 
 HttpResponse post_form(const HttpClient& http, const std::string& url, const HttpFields& form) {
   const std::string body = encode_query(form);
-  return http.send(
-      {.method = "POST", .url = url, .headers = {{"Content-Type", "application/x-www-form-urlencoded"}}, .body = body});
+  return http.send({.method = "POST",
+                    .url = url,
+                    .headers = {{"Content-Type", "application/x-www-form-urlencoded"}},
+                    .body = body});
 }
 
 }  // namespace serac

@@ -20,8 +20,10 @@ bool transform(bool encrypt, std::string_view key, std::string nonce, std::strin
   const Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> cipher(EVP_CIPHER_CTX_new());
   std::string digest = sha256(key);
   int size = 0;
-  return EVP_CipherInit_ex(cipher.get(), EVP_aes_256_gcm(), nullptr, bytes_of(digest), bytes_of(nonce), encrypt ? 1 : 0) == 1 &&
-         EVP_CipherUpdate(cipher.get(), bytes_of(text), &size, bytes_of(text), static_cast<int>(text.size())) == 1 &&
+  return EVP_CipherInit_ex(cipher.get(), EVP_aes_256_gcm(), nullptr, bytes_of(digest), bytes_of(nonce),
+                           encrypt ? 1 : 0) == 1 &&
+         EVP_CipherUpdate(cipher.get(), bytes_of(text), &size, bytes_of(text),
+                          static_cast<int>(text.size())) == 1 &&
          (encrypt || EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_GCM_SET_TAG, kTagSize, tag.data()) == 1) &&
          EVP_CipherFinal_ex(cipher.get(), bytes_of(text), &size) == 1 &&
          (!encrypt || EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_GCM_GET_TAG, kTagSize, tag.data()) == 1);

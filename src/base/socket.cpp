@@ -46,11 +46,13 @@ Socket::Socket(std::string address, bool tls, const Properties& properties)
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, state_->settings.connect_timeout_ms);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
-  if (!state_->settings.ca_file.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, state_->settings.ca_file.c_str());
+  if (!state_->settings.ca_file.empty())
+    curl_easy_setopt(curl, CURLOPT_CAINFO, state_->settings.ca_file.c_str());
   const CURLcode code = curl_easy_perform(curl);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
   if (code == CURLE_OK) return;
-  const bool lasting = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE || code == CURLE_URL_MALFORMAT;
+  const bool lasting = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE ||
+                       code == CURLE_URL_MALFORMAT;
   fail(lasting ? Fault::kFailed : Fault::kTransient, "no answer from {}: {}", state_->address,
        detail[0] != '\0' ? detail.data() : curl_easy_strerror(code));
 }

@@ -103,7 +103,8 @@ ThreadPool::ThreadPool(std::size_t threads) : state_(std::make_unique<State>(thr
 
 ThreadPool::~ThreadPool() = default;
 
-void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& body, std::size_t width) {
+void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& body,
+                          std::size_t width) {
   if (count == 0) return;
   Loop loop{body, count, std::max<std::size_t>(width, 1), current_stop_token()};
   state_->run(loop);

@@ -20,7 +20,8 @@ Xml convert(const pugi::xml_node& node, int depth_left) {
 
 Xml Xml::parse(std::string_view document) {
   pugi::xml_document parsed;
-  if (!parsed.load_buffer(document.data(), document.size(), pugi::parse_default | pugi::parse_ws_pcdata_single)) {
+  if (!parsed.load_buffer(document.data(), document.size(),
+                          pugi::parse_default | pugi::parse_ws_pcdata_single)) {
     return {};
   }
   return convert(parsed.document_element(), 32);

@@ -67,20 +67,30 @@ class Catalog {
   virtual std::optional<std::string> metadata_location(const TableId& id) const = 0;
   virtual std::optional<CatalogEntry> load(const TableId& id) const = 0;
   // Empty if the catalog has no event stream. Without `after`, it gives only where the stream ends.
-  virtual std::optional<Events> read_events(std::optional<std::int64_t> /*after*/) const { return std::nullopt; }
+  virtual std::optional<Events> read_events(std::optional<std::int64_t> /*after*/) const {
+    return std::nullopt;
+  }
   // Set where a table's name decides its folder.
   virtual std::optional<std::string> fixed_location(const TableId& /*id*/) const { return std::nullopt; }
   // The file, if there is one, that would lead some readers to another state than `current`.
-  virtual std::optional<std::string> find_stale_hint(const TableId& /*id*/, const CatalogEntry& /*current*/) const { return std::nullopt; }
+  virtual std::optional<std::string> find_stale_hint(const TableId& /*id*/,
+                                                     const CatalogEntry& /*current*/) const {
+    return std::nullopt;
+  }
   // Throws kRefused if commit would not keep `metadata` as it is, so that nothing is copied in vain.
-  virtual void check_commit(const TableId& /*id*/, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {}
+  virtual void check_commit(const TableId& /*id*/, const CatalogEntry* /*base*/,
+                            const Json& /*metadata*/) const {}
   // A state to commit first, if the catalog cannot get from `base` to `metadata` truly in one commit.
-  virtual std::optional<Json> next_step(const CatalogEntry* /*base*/, const Json& /*metadata*/) const { return std::nullopt; }
+  virtual std::optional<Json> next_step(const CatalogEntry* /*base*/, const Json& /*metadata*/) const {
+    return std::nullopt;
+  }
 
   // Its parent must exist. An existing namespace is no error.
   virtual void create_namespace(const Namespace& space, const Properties& properties) = 0;
   // What the catalog lends for writing the files of a table that it does not hold yet.
-  virtual Properties storage_properties_to_create(const TableId& /*id*/, const Json& /*metadata*/) { return {}; }
+  virtual Properties storage_properties_to_create(const TableId& /*id*/, const Json& /*metadata*/) {
+    return {};
+  }
   // Makes `metadata` current if `base` still is, or without a base if the name is free, and returns
   // its location. The catalog keeps the metadata log. Throws kConflict or kCommitUnknown.
   virtual std::string commit(const TableId& id, const CatalogEntry* base, Json metadata) = 0;

@@ -12,8 +12,8 @@ std::string hive_type_name(const Json& type) {
     if (name == "long") return "bigint";
     if (name == "binary" || name.starts_with("fixed")) return "binary";
     if (name.starts_with("timestamp")) return "timestamp";
-    const bool is_shared = name == "boolean" || name == "int" || name == "float" || name == "double" || name == "date" ||
-                           name.starts_with("decimal");
+    const bool is_shared = name == "boolean" || name == "int" || name == "float" || name == "double" ||
+                           name == "date" || name.starts_with("decimal");
     return is_shared ? name : "string";
   }
   const std::string& kind = type.string("type");

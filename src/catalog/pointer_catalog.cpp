@@ -24,12 +24,14 @@ bool descends_from(const CatalogEntry& entry, const std::string& location) {
 Listed listed_by_parameters(std::string name, const Properties& parameters) {
   const std::string type = to_lower(find_property(parameters, {"table_type"}).value_or(""));
   const auto location = find_property(parameters, {"metadata_location"});
-  if (!location || (type != "iceberg" && type != "iceberg-view")) return {std::move(name), ObjectKind::kOther};
+  if (!location || (type != "iceberg" && type != "iceberg-view"))
+    return {std::move(name), ObjectKind::kOther};
   return {std::move(name), type == "iceberg" ? ObjectKind::kTable : ObjectKind::kView, *location};
 }
 
 std::string location_of_iceberg(const TableId& id, const Listed& listed) {
-  if (listed.kind == ObjectKind::kOther) fail(Fault::kRefused, "{} exists, and is not an Iceberg table", id.to_string());
+  if (listed.kind == ObjectKind::kOther)
+    fail(Fault::kRefused, "{} exists, and is not an Iceberg table", id.to_string());
   return listed.metadata_location;
 }
 
@@ -61,13 +63,16 @@ std::optional<CatalogEntry> PointerCatalog::load(const TableId& id) const {
 
 std::string PointerCatalog::commit(const TableId& id, const CatalogEntry* base, Json metadata) {
   const std::string expected = base != nullptr ? base->metadata_location : "";
-  if (!metadata.has("view-uuid")) continue_metadata_log(metadata, base != nullptr ? base->metadata : Json(), expected);
+  if (!metadata.has("view-uuid"))
+    continue_metadata_log(metadata, base != nullptr ? base->metadata : Json(), expected);
   const std::string location = write_metadata_file(storage_, metadata, expected);
   swap_and_settle(id, base, {location, std::move(metadata)});
   return location;
 }
 
-void PointerCatalog::register_entry(const TableId& id, const CatalogEntry& entry) { swap_and_settle(id, nullptr, entry); }
+void PointerCatalog::register_entry(const TableId& id, const CatalogEntry& entry) {
+  swap_and_settle(id, nullptr, entry);
+}
 
 void PointerCatalog::swap_and_settle(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) {
   throw_if_stopped();
@@ -81,7 +86,8 @@ void PointerCatalog::swap_and_settle(const TableId& id, const CatalogEntry* base
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the outcome stays unknown.
     }
     if (error.fault() == Fault::kConflict) throw;
-    fail(Fault::kCommitUnknown, "cannot tell whether the commit to {} happened: {}", id.to_string(), error.what());
+    fail(Fault::kCommitUnknown, "cannot tell whether the commit to {} happened: {}", id.to_string(),
+         error.what());
   }
 }
 

@@ -16,6 +16,8 @@ TableId TableId::parse(std::string_view text) {
   return {std::move(levels), std::move(name)};
 }
 
-std::string TableId::to_string() const { return space.empty() ? name : cat("{}.{}", namespace_name(space), name); }
+std::string TableId::to_string() const {
+  return space.empty() ? name : cat("{}.{}", namespace_name(space), name);
+}
 
 }  // namespace serac

@@ -45,18 +45,21 @@ void add_choice(CLI::App& command, const std::string& name, const Strings& words
                 Target& target) {
   const auto take = [=, &target](const std::string& word) {
     const auto found = std::ranges::find(words, word);
-    if (found == words.end()) throw CLI::ValidationError(name, cat("'{}' is none of {}", word, join(words, ", ")));
+    if (found == words.end())
+      throw CLI::ValidationError(name, cat("'{}' is none of {}", word, join(words, ", ")));
     target = static_cast<Enum>(found - words.begin());
   };
   command.add_option_function<std::string>(name, take, help)->type_name(join(words, "|"));
 }
 
-CLI::App& add_command(CLI::App& program, int (*which)(const Arguments&), const std::string& name, const std::string& help,
-                      Arguments& arguments) {
+CLI::App& add_command(CLI::App& program, int (*which)(const Arguments&), const std::string& name,
+                      const std::string& help, Arguments& arguments) {
   CLI::App& command = *program.add_subcommand(name, help);
   command.callback([which, &arguments] { arguments.command = which; });
-  if (which != demo_command && which != serve_command) command.add_flag("--json", arguments.json, "Print the result as one JSON object");
-  if (!std::ranges::contains(std::array{demo_command, export_command, status_command, start_command, stop_command}, which)) {
+  if (which != demo_command && which != serve_command)
+    command.add_flag("--json", arguments.json, "Print the result as one JSON object");
+  if (!std::ranges::contains(
+          std::array{demo_command, export_command, status_command, start_command, stop_command}, which)) {
     command.add_option("-c,--config", arguments.config_file, "The config file")->type_name("FILE");
   }
   return command;
@@ -68,53 +71,73 @@ void add_transfer_options(CLI::App& command, Arguments& arguments) {
       ->check(CLI::Range(std::size_t{1}, kMostJobs));
   const auto take_bandwidth = [&](const std::string& text) {
     arguments.bytes_per_second = parse_bytes(text);
-    if (!arguments.bytes_per_second) throw CLI::ValidationError("--bandwidth", cat("'{}' is no rate like 50MiB", text));
+    if (!arguments.bytes_per_second)
+      throw CLI::ValidationError("--bandwidth", cat("'{}' is no rate like 50MiB", text));
   };
-  command.add_option_function<std::string>("--bandwidth", take_bandwidth, "Bytes per second at most, such as 50MiB")
+  command
+      .add_option_function<std::string>("--bandwidth", take_bandwidth,
+                                        "Bytes per second at most, such as 50MiB")
       ->type_name("RATE");
-  command.add_flag("--fix-sizes", arguments.fix_sizes, "Record a file's true size where the source records another");
+  command.add_flag("--fix-sizes", arguments.fix_sizes,
+                   "Record a file's true size where the source records another");
 }
 
 void add_write_options(CLI::App& command, Arguments& arguments) {
   command.add_flag("--overwrite", arguments.overwrite,
                    "Replace a target that has something the source lacks, keeping it under a dated name");
-  command.add_flag("--confirm-deletions", arguments.confirm_deletions, "Let a mass deletion that was held go ahead");
+  command.add_flag("--confirm-deletions", arguments.confirm_deletions,
+                   "Let a mass deletion that was held go ahead");
   command.add_flag("--dry-run", arguments.dry_run, "Print the plan and every problem, and write nothing");
 }
 
 void add_table_options(CLI::App& command, Arguments& arguments) {
   add_choice<SnapshotChoice>(command, "--snapshots", {"all", "latest"}, "Which snapshots the replica has",
                              arguments.snapshots);
-  add_pairs(command, "--source-property", "KEY=VALUE", "An endpoint, a credential or the like, for the source",
-            [&](const std::string& key, std::string value) { arguments.source_properties[key] = std::move(value); });
+  add_pairs(command, "--source-property", "KEY=VALUE",
+            "An endpoint, a credential or the like, for the source",
+            [&](const std::string& key, std::string value) {
+              arguments.source_properties[key] = std::move(value);
+            });
   add_pairs(command, "--target-property", "KEY=VALUE", "The same for the target",
-            [&](const std::string& key, std::string value) { arguments.target_properties[key] = std::move(value); });
+            [&](const std::string& key, std::string value) {
+              arguments.target_properties[key] = std::move(value);
+            });
   add_pairs(command, "--map", "FROM=TO", "Where files outside the table's location go",
             [&](std::string from, const std::string& to) { add_mapping(arguments, std::move(from), to); });
-  command.add_flag("--moved", arguments.moved, "Read the files beside SRC, not at the location that it records");
+  command.add_flag("--moved", arguments.moved,
+                   "Read the files beside SRC, not at the location that it records");
   command.add_option("--moved-from", arguments.moved_from, "Another spelling of that old location")
       ->type_name("PREFIX")
       ->allow_extra_args(false);
 }
 
 void add_explorer_commands(CLI::App& program, Arguments& arguments) {
-  CLI::App& ls = add_command(program, ls_command, "ls", "List a catalog's namespaces, or a namespace's tables", arguments);
+  CLI::App& ls = add_command(program, ls_command, "ls",
+                             "List a catalog's namespaces, or a namespace's tables", arguments);
   ls.add_option("CATALOG", arguments.first, "The catalog's name")->required();
   ls.add_option("NAMESPACE", arguments.second, "With dots between its levels");
 
-  CLI::App& show = add_command(program, show_command, "show", "Show a table's schema, refs and snapshots", arguments);
+  CLI::App& show =
+      add_command(program, show_command, "show", "Show a table's schema, refs and snapshots", arguments);
   CLI::App& head = add_command(program, head_command, "head", "Show a table's first rows", arguments);
-  head.add_option("-n,--rows", arguments.rows, "How many")->type_name("N")->check(CLI::Range(std::size_t{1}, kMostPreviewRows));
+  head.add_option("-n,--rows", arguments.rows, "How many")
+      ->type_name("N")
+      ->check(CLI::Range(std::size_t{1}, kMostPreviewRows));
   for (CLI::App* command : {&show, &head}) {
-    command->add_option("CATALOG", arguments.first, "The catalog's name; or, alone, a table as for copy")->required();
+    command->add_option("CATALOG", arguments.first, "The catalog's name; or, alone, a table as for copy")
+        ->required();
     command->add_option("TABLE", arguments.second, "namespace.table");
     add_pairs(*command, "--property", "KEY=VALUE", "An endpoint, a credential or the like",
-              [&](const std::string& key, std::string value) { arguments.source_properties[key] = std::move(value); });
+              [&](const std::string& key, std::string value) {
+                arguments.source_properties[key] = std::move(value);
+              });
   }
-  add_command(program, doctor_command, "doctor", "Try every catalog and warehouse of the config file", arguments);
+  add_command(program, doctor_command, "doctor", "Try every catalog and warehouse of the config file",
+              arguments);
 }
 
-void add_duration(CLI::App& command, const std::string& name, const std::string& help, std::int64_t& target_ms) {
+void add_duration(CLI::App& command, const std::string& name, const std::string& help,
+                  std::int64_t& target_ms) {
   const auto take = [name, &target_ms](const std::string& text) {
     const std::optional<std::int64_t> duration = parse_duration(text);
     if (!duration) throw CLI::ValidationError(name, cat("'{}' is no duration like 90s, 15m or 30d", text));
@@ -124,41 +147,64 @@ void add_duration(CLI::App& command, const std::string& name, const std::string&
 }
 
 void add_restore_command(CLI::App& program, Arguments& arguments) {
-  CLI::App& restore = add_command(program, restore_command, "restore", "Copy a table back from its replica", arguments);
+  CLI::App& restore =
+      add_command(program, restore_command, "restore", "Copy a table back from its replica", arguments);
   restore.add_option("JOB", arguments.first, "The replication's name")->required();
   restore.add_option("TABLE", arguments.second, "namespace.table")->required();
   const auto take_time = [&](const std::string& text) {
     arguments.time_ms = parse_utc_time(text);
-    if (!arguments.time_ms) throw CLI::ValidationError("--at", cat("'{}' is no time like 2026-01-31T12:00:00Z", text));
+    if (!arguments.time_ms)
+      throw CLI::ValidationError("--at", cat("'{}' is no time like 2026-01-31T12:00:00Z", text));
   };
-  restore.add_option_function<std::string>("--at", take_time, "As it was at that time, such as 2026-01-31T12:00:00Z")
+  restore
+      .add_option_function<std::string>("--at", take_time,
+                                        "As it was at that time, such as 2026-01-31T12:00:00Z")
       ->type_name("TIME")
-      ->excludes(restore.add_option("--snapshot", arguments.snapshot_id, "As it was at that snapshot")->type_name("ID"));
+      ->excludes(restore.add_option("--snapshot", arguments.snapshot_id, "As it was at that snapshot")
+                     ->type_name("ID"));
   restore.add_option("--as", arguments.restored_name, "Under another name")->type_name("NAME");
   add_write_options(restore, arguments);
   add_transfer_options(restore, arguments);
 }
 
 void add_serve_command(CLI::App& program, Arguments& arguments) {
-  CLI::App& serve = add_command(program, serve_command, "serve", "Run the service, with its API and console", arguments);
-  serve.add_option("--listen", arguments.server.listen, "Where to listen")->type_name("HOST:PORT")->capture_default_str();
-  serve.add_option("--state", arguments.service.state, "A folder, or a PostgreSQL URI")->type_name("PLACE")->capture_default_str();
-  serve.add_flag("--prune", arguments.prune, "Delete the objects that the config file lacks")->needs("--config");
-  CLI::Option* certificate = serve.add_option("--tls-cert", arguments.server.certificate_file, "A certificate chain, in PEM")->type_name("FILE");
-  certificate->needs(serve.add_option("--tls-key", arguments.server.key_file, "Its private key")->type_name("FILE")->needs(certificate));
-  add_duration(serve, "--history", "How long operations, events and checks are kept; 30d by default", arguments.service.history_ms);
+  CLI::App& serve =
+      add_command(program, serve_command, "serve", "Run the service, with its API and console", arguments);
+  serve.add_option("--listen", arguments.server.listen, "Where to listen")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  serve.add_option("--state", arguments.service.state, "A folder, or a PostgreSQL URI")
+      ->type_name("PLACE")
+      ->capture_default_str();
+  serve.add_flag("--prune", arguments.prune, "Delete the objects that the config file lacks")
+      ->needs("--config");
+  CLI::Option* certificate =
+      serve.add_option("--tls-cert", arguments.server.certificate_file, "A certificate chain, in PEM")
+          ->type_name("FILE");
+  certificate->needs(serve.add_option("--tls-key", arguments.server.key_file, "Its private key")
+                         ->type_name("FILE")
+                         ->needs(certificate));
+  add_duration(serve, "--history", "How long operations, events and checks are kept; 30d by default",
+               arguments.service.history_ms);
   AlertSettings& alerts = arguments.service.alerts;
-  serve.add_option("--webhook", alerts.webhook, "Where to post alerts")->type_name("URL")->envname("SERAC_WEBHOOK");
+  serve.add_option("--webhook", alerts.webhook, "Where to post alerts")
+      ->type_name("URL")
+      ->envname("SERAC_WEBHOOK");
   add_duration(serve, "--alert-lag", "The lag that raises an alert; 15m by default", alerts.lag_ms);
   serve.add_option("--alert-failures", alerts.failing_tables, "How many failing tables of a job raise one")
-      ->type_name("N")->check(CLI::PositiveNumber)->capture_default_str();
+      ->type_name("N")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
 }
 
 void add_client_commands(CLI::App& program, Arguments& arguments) {
-  const auto add = [&](int (*which)(const Arguments&), const std::string& name, const std::string& help) -> CLI::App& {
+  const auto add = [&](int (*which)(const Arguments&), const std::string& name,
+                       const std::string& help) -> CLI::App& {
     CLI::App& command = add_command(program, which, name, help, arguments);
     command.add_option("--server", arguments.server_url, "The service; SERAC_TOKEN holds the token")
-        ->type_name("URL")->envname("SERAC_SERVER")->capture_default_str();
+        ->type_name("URL")
+        ->envname("SERAC_SERVER")
+        ->capture_default_str();
     command.add_option("--ca-file", arguments.ca_file, "The authority of its certificate")->type_name("FILE");
     return command;
   };
@@ -166,17 +212,25 @@ void add_client_commands(CLI::App& program, Arguments& arguments) {
   apply.add_flag("--prune", arguments.prune, "Delete the objects that the file lacks");
   apply.add_flag("--dry-run", arguments.dry_run, "Print the differences, and change nothing");
   add(export_command, "export", "Print a service's objects as a config file, without their secrets");
-  add(status_command, "status", "Show a service's jobs, or one job's tables").add_option("JOB", arguments.first, "The job's name");
+  add(status_command, "status", "Show a service's jobs, or one job's tables")
+      .add_option("JOB", arguments.first, "The job's name");
   CLI::App& start = add(start_command, "start", "Start a job of a service");
   start.add_option("JOB", arguments.first, "The job's name")->required();
-  start.add_option("--overwrite", arguments.tables_to_overwrite, "Replace this table's replica, keeping it under a dated name")
-      ->type_name("TABLE")->allow_extra_args(false);
-  start.add_flag("--confirm-deletions", arguments.confirm_deletions, "Let a mass deletion that was held go ahead");
-  add(stop_command, "stop", "Stop a job of a service").add_option("JOB", arguments.first, "The job's name")->required();
+  start
+      .add_option("--overwrite", arguments.tables_to_overwrite,
+                  "Replace this table's replica, keeping it under a dated name")
+      ->type_name("TABLE")
+      ->allow_extra_args(false);
+  start.add_flag("--confirm-deletions", arguments.confirm_deletions,
+                 "Let a mass deletion that was held go ahead");
+  add(stop_command, "stop", "Stop a job of a service")
+      .add_option("JOB", arguments.first, "The job's name")
+      ->required();
 }
 
 void add_commands(CLI::App& program, Arguments& arguments) {
-  CLI::App& copy = add_command(program, copy_command, "copy", "Copy one table, or what is new in it", arguments);
+  CLI::App& copy =
+      add_command(program, copy_command, "copy", "Copy one table, or what is new in it", arguments);
   copy.add_option("SRC", arguments.first, kSideHelp)->required();
   copy.add_option("DST", arguments.second, "The same; CATALOG: alone keeps the name")->required();
   add_table_options(copy, arguments);
@@ -195,7 +249,8 @@ void add_commands(CLI::App& program, Arguments& arguments) {
   add_choice<Depth>(verify, "--depth", {"metadata", "files", "bytes"}, "How far to look; files by default",
                     arguments.check.depth);
   verify.add_flag("--repair", arguments.check.repair, "Restore what is missing or damaged from the source");
-  verify.add_flag("--overwrite", arguments.check.overwrite, "Let the repair replace a table that may not be serac's");
+  verify.add_flag("--overwrite", arguments.check.overwrite,
+                  "Let the repair replace a table that may not be serac's");
   add_table_options(verify, arguments);
   add_transfer_options(verify, arguments);
 
@@ -203,15 +258,19 @@ void add_commands(CLI::App& program, Arguments& arguments) {
   add_explorer_commands(program, arguments);
   add_serve_command(program, arguments);
   add_client_commands(program, arguments);
-  CLI::App& demo = add_command(program, demo_command, "demo", "Replicate and verify sample tables in a scratch folder", arguments);
+  CLI::App& demo = add_command(program, demo_command, "demo",
+                               "Replicate and verify sample tables in a scratch folder", arguments);
   demo.add_flag("--serve", arguments.serve, "Open the console on sample tables that keep changing");
-  demo.add_option("--listen", arguments.server.listen, "Where it listens")->type_name("HOST:PORT")->capture_default_str();
+  demo.add_option("--listen", arguments.server.listen, "Where it listens")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
 }
 
 }  // namespace
 
 std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) {
-  CLI::App program("Keeps an independent copy of Apache Iceberg tables in another catalog and store.", "serac");
+  CLI::App program("Keeps an independent copy of Apache Iceberg tables in another catalog and store.",
+                   "serac");
   program.set_version_flag("--version", "serac " SERAC_VERSION);
   program.require_subcommand(1);
   add_commands(program, arguments);

@@ -9,17 +9,23 @@
 namespace serac {
 namespace {
 
-Json ask(const Arguments& arguments, const std::string& method, const std::string& path, const Json& body = {}) {
+Json ask(const Arguments& arguments, const std::string& method, const std::string& path,
+         const Json& body = {}) {
   const std::string token = environment_variable("SERAC_TOKEN").value_or("");
   if (token.empty()) fail(Fault::kUsage, "set SERAC_TOKEN to a token of the service");
-  const std::string server = as_endpoint(arguments.server_url.contains("://") ? arguments.server_url : "http://" + arguments.server_url);
+  const std::string server = as_endpoint(
+      arguments.server_url.contains("://") ? arguments.server_url : "http://" + arguments.server_url);
   const std::string text = body.is_null() ? "" : body.dump();
-  const HttpResponse response = HttpClient({{"ssl.ca-file", arguments.ca_file}})
-                                    .send({method, cat("{}/api/v1/{}", server, path),
-                                           {{"Authorization", "Bearer " + token}, {"Content-Type", "application/json"}}, text});
+  const HttpResponse response =
+      HttpClient({{"ssl.ca-file", arguments.ca_file}})
+          .send({method,
+                 cat("{}/api/v1/{}", server, path),
+                 {{"Authorization", "Bearer " + token}, {"Content-Type", "application/json"}},
+                 text});
   Json reply = Json::parse_or_null(response.body);
   if (response.ok() && reply.is_object()) return reply;
-  if (!reply.has("detail")) fail(Fault::kFailed, "{} does not answer like serac: HTTP {}", server, response.status);
+  if (!reply.has("detail"))
+    fail(Fault::kFailed, "{} does not answer like serac: HTTP {}", server, response.status);
   fail(response.status == 422 ? Fault::kUsage : Fault::kFailed, "{}", reply["detail"].text());
 }
 
@@ -57,17 +63,21 @@ std::string describe_jobs(const std::vector<Json>& jobs) {
 
 int act_on_job(const Arguments& arguments, std::string_view action, const Json& body) {
   const Json job = ask(arguments, "POST", cat("{}/{}", path_of(find_job(arguments)), action), body);
-  print(arguments.json ? job.dump() + '\n' : cat("{}: {}\n", job.string("name"), job["status"].string("state")));
+  print(arguments.json ? job.dump() + '\n'
+                       : cat("{}: {}\n", job.string("name"), job["status"].string("state")));
   return kExitWell;
 }
 
 }  // namespace
 
 int apply_command(const Arguments& arguments) {
-  const Json reply = ask(arguments, "POST", cat("apply?prune={}&dry_run={}", arguments.prune, arguments.dry_run), read_document(arguments.config_file));
+  const Json reply =
+      ask(arguments, "POST", cat("apply?prune={}&dry_run={}", arguments.prune, arguments.dry_run),
+          read_document(arguments.config_file));
   std::string text;
   for (const Json& change : reply["changes"].items()) {
-    text += cat("{} {} '{}'\n", change.string("action"), singular(change.string("kind")), change.string("name"));
+    text +=
+        cat("{} {} '{}'\n", change.string("action"), singular(change.string("kind")), change.string("name"));
     for (const std::string& field : change["fields"].strings()) text += cat("    {}\n", field);
   }
   if (text.empty() || arguments.dry_run) text += "Nothing was changed.\n";
@@ -82,17 +92,20 @@ int export_command(const Arguments& arguments) {
 }
 
 int status_command(const Arguments& arguments) {
-  const std::vector<Json> jobs = arguments.first.empty() ? ask(arguments, "GET", "status")["jobs"].items() : std::vector{find_job(arguments)};
+  const std::vector<Json> jobs = arguments.first.empty() ? ask(arguments, "GET", "status")["jobs"].items()
+                                                         : std::vector{find_job(arguments)};
   Json result = Json::object({{"jobs", Json::array(jobs)}});
   std::string text = describe_jobs(jobs);
   if (!arguments.first.empty() && jobs.front().string("kind") == "replications") {
     std::vector<Strings> rows{{"TABLE", "STATE", "LAG", "RECOVERY POINT", ""}};
     result.set("tables", Json::array());
     for (Json page; page.is_null() || !page["items"].items().empty();) {
-      page = ask(arguments, "GET", cat("{}/tables?limit=1000&offset={}", path_of(jobs.front()), rows.size() - 1));
+      page = ask(arguments, "GET",
+                 cat("{}/tables?limit=1000&offset={}", path_of(jobs.front()), rows.size() - 1));
       for (const Json& table : page["items"].items()) {
         result.edit("tables").push_back(table);
-        rows.emplace_back(Strings{table.string("table"), table.string("state")}).append_range(timing_of(table));
+        rows.emplace_back(Strings{table.string("table"), table.string("state")})
+            .append_range(timing_of(table));
         rows.back().push_back(table.string("error"));
       }
     }
@@ -101,13 +114,16 @@ int status_command(const Arguments& arguments) {
   print(arguments.json ? result.dump() + '\n' : text);
   const bool is_well = std::ranges::all_of(jobs, [](const Json& job) {
     const Json& status = job["status"];
-    return status.string("state") != "failed" && status["tables"].integer("failing") == 0 && status.string("poll_error").empty();
+    return status.string("state") != "failed" && status["tables"].integer("failing") == 0 &&
+           status.string("poll_error").empty();
   });
   return is_well ? kExitWell : kExitFailed;
 }
 
 int start_command(const Arguments& arguments) {
-  return act_on_job(arguments, "start", Json::object({{"overwrite", arguments.tables_to_overwrite}, {"confirm-deletions", arguments.confirm_deletions}}));
+  return act_on_job(arguments, "start",
+                    Json::object({{"overwrite", arguments.tables_to_overwrite},
+                                  {"confirm-deletions", arguments.confirm_deletions}}));
 }
 
 int stop_command(const Arguments& arguments) { return act_on_job(arguments, "stop", Json::object()); }

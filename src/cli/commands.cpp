@@ -34,7 +34,8 @@ struct TwoSides {
   }
 
   static TableNames names_of(const Side& source, const Side& target, const Arguments& arguments) {
-    if (!source.table) fail(Fault::kUsage, "{} names no table; write {}namespace.table", arguments.first, arguments.first);
+    if (!source.table)
+      fail(Fault::kUsage, "{} names no table; write {}namespace.table", arguments.first, arguments.first);
     if (!target.table && source.table->space.empty()) {
       fail(Fault::kUsage, "a path has no name to keep; write {}namespace.table", arguments.second);
     }
@@ -73,7 +74,8 @@ int conclude(const std::vector<Report>& reports, const Arguments& arguments, con
 }
 
 int conclude_copies(const std::vector<TableReport>& reports, const Arguments& arguments) {
-  return conclude(reports, arguments, [](const TableReport& report) { return report.status != TableStatus::kFailed; });
+  return conclude(reports, arguments,
+                  [](const TableReport& report) { return report.status != TableStatus::kFailed; });
 }
 
 int conclude_checks(const std::vector<CheckReport>& reports, const Arguments& arguments, JobMode mode) {
@@ -81,24 +83,27 @@ int conclude_checks(const std::vector<CheckReport>& reports, const Arguments& ar
 }
 
 OperationOptions options_of(const Arguments& arguments) {
-  return {.overwrite = arguments.overwrite, .dry_run = arguments.dry_run, .clean_up = true, .confirm_deletions = arguments.confirm_deletions};
+  return {.overwrite = arguments.overwrite,
+          .dry_run = arguments.dry_run,
+          .clean_up = true,
+          .confirm_deletions = arguments.confirm_deletions};
 }
 
-// With no job to say so, the replica itself tells whether it is meant to have every snapshot.
-SnapshotChoice recorded_choice(const Route& route, const TableId& target) {
-  SnapshotChoice choice = SnapshotChoice::kAll;
+// With no job to say so, the replica itself tells what history it is meant to have.
+ReplicaRecord record_of(const Route& route, const TableId& target) {
+  std::optional<ReplicaRecord> record;
   failure_of([&] {
-    const auto entry = route.target.load(target);
-    if (const auto record = entry ? ReplicaRecord::read(entry->metadata) : std::nullopt) choice = record->snapshots;
+    if (const auto entry = route.target.load(target)) record = ReplicaRecord::read(entry->metadata);
   });
-  return choice;
+  return record.value_or(ReplicaRecord{});
 }
 
 }  // namespace
 
 int copy_command(const Arguments& arguments) {
   TwoSides sides(arguments);
-  const Route& route = sides.connection.route();
+  Route& route = sides.connection.route();
+  route.settings.retention = record_of(route, sides.names.target).retention;
   const TableReport report = replicate_table(route, sides.names, options_of(arguments));
   route.observer.finished(report);
   return conclude_copies({report}, arguments);
@@ -112,13 +117,16 @@ int run_job_command(const Arguments& arguments) {
   const Selection selection{job.include, job.exclude};
   const bool follows = job.mode == JobMode::kContinuous && !arguments.once && !arguments.dry_run;
   if (follows) connection.progress().leave_out_unchanged();
+  OperationOptions options = options_of(arguments);
   std::vector<TableReport> reports;
   run_within_limits(
       arguments.dry_run ? Limits{} : job.limits, [&] { return connection.progress().bytes_today(); },
-      [&](const std::string& reason) { print_to_stderr(reason.empty() ? "going on\n" : cat("paused: {}\n", reason)); },
+      [&](const std::string& reason) {
+        print_to_stderr(reason.empty() ? "going on\n" : cat("paused: {}\n", reason));
+      },
       [&] {
-        if (follows) follow_tables(route, selection, options_of(arguments), job.poll_ms);
-        reports = replicate_tables(route, selection, options_of(arguments));
+        if (follows) follow_tables(route, selection, options.spend(), job.poll_ms);
+        reports = replicate_tables(route, selection, options.spend());
       });
   return conclude_copies(reports, arguments);
 }
@@ -127,9 +135,16 @@ int restore_command(const Arguments& arguments) {
   const Replication job = load_config(arguments.config_file).replication(arguments.first);
   const TableId table = TableId::parse(arguments.second);
   const std::string& name = arguments.restored_name;
-  const RestoreRequest request{table, name.empty() ? table : name.contains('.') ? TableId::parse(name) : TableId{table.space, name},
-                               arguments.snapshot_id, arguments.time_ms, arguments.overwrite, arguments.dry_run};
-  Connection back(connect_target(job), connect_source(job), reversed(ReplicaSettings::of(job)), arguments, limits_for(arguments, is_all_local(job)));
+  const RestoreRequest request{table,
+                               name.empty()         ? table
+                               : name.contains('.') ? TableId::parse(name)
+                                                    : TableId{table.space, name},
+                               arguments.snapshot_id,
+                               arguments.time_ms,
+                               arguments.overwrite,
+                               arguments.dry_run};
+  Connection back(connect_target(job), connect_source(job), reversed(ReplicaSettings::of(job)), arguments,
+                  limits_for(arguments, is_all_local(job)));
   const TableReport report = restore_table(back.route(), request);
   back.route().observer.finished(report);
   return conclude_copies({report}, arguments);
@@ -137,15 +152,18 @@ int restore_command(const Arguments& arguments) {
 
 int verify_command(const Arguments& arguments) {
   if (arguments.second.empty()) {
-    if (arguments.first.contains('/')) fail(Fault::kUsage, "verify needs the replica too: serac verify {} DST", arguments.first);
+    if (arguments.first.contains('/'))
+      fail(Fault::kUsage, "verify needs the replica too: serac verify {} DST", arguments.first);
     const Replication job = load_config(arguments.config_file).replication(arguments.first);
     Connection connection(job, arguments);
-    return conclude_checks(check_tables(connection.route(), {job.include, job.exclude}, arguments.check), arguments,
-                           job.mode);
+    return conclude_checks(check_tables(connection.route(), {job.include, job.exclude}, arguments.check),
+                           arguments, job.mode);
   }
   TwoSides sides(arguments);
   Route& route = sides.connection.route();
-  if (!arguments.snapshots) route.settings.snapshots = recorded_choice(route, sides.names.target);
+  const ReplicaRecord record = record_of(route, sides.names.target);
+  route.settings.snapshots = arguments.snapshots.value_or(record.snapshots);
+  route.settings.retention = record.retention;
   const CheckReport report = check_table(route, sides.names, arguments.check);
   route.observer.checked(report);
   return conclude_checks({report}, arguments, JobMode::kOneTime);

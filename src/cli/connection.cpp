@@ -14,15 +14,16 @@ ReplicaSettings with_arguments(ReplicaSettings settings, const Arguments& argume
 
 }  // namespace
 
-Connection::Connection(std::unique_ptr<Catalog> source, std::unique_ptr<Catalog> target, ReplicaSettings settings,
-                       const Arguments& arguments, TransferLimits limits)
+Connection::Connection(std::unique_ptr<Catalog> source, std::unique_ptr<Catalog> target,
+                       ReplicaSettings settings, const Arguments& arguments, TransferLimits limits)
     : progress_(arguments.dry_run),
-      opened_(std::move(source), std::move(target), with_arguments(std::move(settings), arguments), limits, progress_) {}
+      opened_(std::move(source), std::move(target), with_arguments(std::move(settings), arguments), limits,
+              progress_) {}
 
 Connection::Connection(const Replication& job, const Arguments& arguments)
     : Connection(connect_source(job, arguments.source_properties),
-                 connect_target(job, arguments.target_properties),
-                 ReplicaSettings::of(job), arguments, limits_for(arguments, is_all_local(job), job.limits.bytes_per_second)) {}
+                 connect_target(job, arguments.target_properties), ReplicaSettings::of(job), arguments,
+                 limits_for(arguments, is_all_local(job), job.limits.bytes_per_second)) {}
 
 TransferLimits limits_for(const Arguments& arguments, bool all_local, std::uint64_t bytes_per_second) {
   TransferLimits limits{.bytes_per_second = arguments.bytes_per_second.value_or(bytes_per_second)};

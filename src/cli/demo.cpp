@@ -45,13 +45,15 @@ void keep_changing(SampleTable& orders, SampleTable& customers) {
   }
 }
 
-int serve_changing_tables(Arguments arguments, const std::string& folder, SampleTable& orders, SampleTable& customers) {
+int serve_changing_tables(Arguments arguments, const std::string& folder, SampleTable& orders,
+                          SampleTable& customers) {
   const std::jthread writer([&](const std::stop_token& stop) {
     const StopScope stoppable(stop);
     try {
       keep_changing(orders, customers);
     } catch (const Error& error) {
-      if (error.fault() != Fault::kStopped) print_to_stderr(cat("the sample tables have stopped changing: {}\n", error.what()));
+      if (error.fault() != Fault::kStopped)
+        print_to_stderr(cat("the sample tables have stopped changing: {}\n", error.what()));
     }
   });
   arguments.config_file = join_path(folder, "serac.yaml");
@@ -62,7 +64,8 @@ int serve_changing_tables(Arguments arguments, const std::string& folder, Sample
 }  // namespace
 
 int demo_command(const Arguments& arguments) {
-  const std::string folder = std::filesystem::temp_directory_path() / ("serac-demo-" + random_uuid().substr(0, 8));
+  const std::string folder =
+      std::filesystem::temp_directory_path() / ("serac-demo-" + random_uuid().substr(0, 8));
   Arguments job{.first = "to-dr", .config_file = join_path(folder, "serac.yaml")};
   Storage().create(job.config_file, cat("{}{}", kCatalogs, arguments.serve ? kLiveJobs : kOneTimeJob));
   const CatalogConfig config = load_config(job.config_file).catalog("prod");
@@ -70,7 +73,8 @@ int demo_command(const Arguments& arguments) {
 
   print_to_stderr(cat("== Making two sample tables in {}\n", folder));
   SampleTable orders(*prod, {{"sales"}, "orders"}, join_path(config.warehouse.location, "sales/orders"));
-  SampleTable customers(*prod, {{"sales"}, "customers"}, join_path(config.warehouse.location, "sales/customers"));
+  SampleTable customers(*prod, {{"sales"}, "customers"},
+                        join_path(config.warehouse.location, "sales/customers"));
   const std::string first_orders = orders.append(kRowsPerFile);
   orders.append(kRowsPerFile);
   orders.delete_rows(first_orders, {0, 1, 2});

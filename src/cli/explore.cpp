@@ -17,15 +17,17 @@ namespace {
 // CATALOG TABLE, or one argument as for copy.
 std::pair<std::unique_ptr<Catalog>, TableId> open_table(const Arguments& arguments) {
   if (!arguments.second.empty()) {
-    return {connect(load_config(arguments.config_file).catalog(arguments.first), {}, arguments.source_properties),
-            TableId::parse(arguments.second)};
+    return {
+        connect(load_config(arguments.config_file).catalog(arguments.first), {}, arguments.source_properties),
+        TableId::parse(arguments.second)};
   }
   Side side(arguments.first, arguments.config_file, arguments.source_properties);
   if (!side.table) fail(Fault::kUsage, "{} names no table", arguments.first);
   return {std::move(side.catalog), *side.table};
 }
 
-std::string section(const std::string& title, const Json& items, const std::function<Strings(const Json&)>& row_of) {
+std::string section(const std::string& title, const Json& items,
+                    const std::function<Strings(const Json&)>& row_of) {
   if (items.items().empty()) return "";
   std::vector<Strings> rows;
   for (const Json& item : items.items()) {
@@ -44,7 +46,8 @@ int answer(const Arguments& arguments, const Json& json, const std::string& text
 
 int ls_command(const Arguments& arguments) {
   const auto catalog = connect(load_config(arguments.config_file).catalog(arguments.first));
-  const Json contents = list_contents(*catalog, arguments.second.empty() ? Namespace{} : split(arguments.second, '.'));
+  const Json contents =
+      list_contents(*catalog, arguments.second.empty() ? Namespace{} : split(arguments.second, '.'));
   std::vector<Strings> rows;
   for (const Json& space : contents["namespaces"].items()) rows.push_back({"namespace", space.string()});
   for (const Json& table : contents["tables"].items()) {
@@ -57,21 +60,23 @@ int show_command(const Arguments& arguments) {
   const auto [catalog, id] = open_table(arguments);
   const Json table = describe_table(*catalog, id);
   const Strings partitioning = table["partitioning"].strings();
-  std::string text = as_columns({{table.string("kind"), table.string("table")},
-                                 {"uuid", table.string("uuid")},
-                                 {"format", table["format_version"].text()},
-                                 {"metadata", table.string("metadata_location")},
-                                 {"partitioned by", partitioning.empty() ? "nothing" : join(partitioning, ", ")}});
+  std::string text =
+      as_columns({{table.string("kind"), table.string("table")},
+                  {"uuid", table.string("uuid")},
+                  {"format", table["format_version"].text()},
+                  {"metadata", table.string("metadata_location")},
+                  {"partitioned by", partitioning.empty() ? "nothing" : join(partitioning, ", ")}});
   text += section("Columns", table["columns"], [](const Json& column) -> Strings {
-    return {column["id"].text(), column.string("name"), column.string("type"), column["required"].boolean() ? "required" : "", column["doc"].text()};
+    return {column["id"].text(), column.string("name"), column.string("type"),
+            column["required"].boolean() ? "required" : "", column["doc"].text()};
   });
   text += section("Refs", table["refs"], [](const Json& ref) -> Strings {
     return {ref["type"].text(), ref.string("name"), ref.string("snapshot_id")};
   });
   text += section("Snapshots", table["snapshots"], [](const Json& snapshot) -> Strings {
     const std::string records = snapshot["summary"]["total-records"].text();
-    return {snapshot.string("id"), format_time(snapshot.integer("timestamp_ms")), snapshot.string("operation"),
-            records.empty() ? "" : records + " records"};
+    return {snapshot.string("id"), format_time(snapshot.integer("timestamp_ms")),
+            snapshot.string("operation"), records.empty() ? "" : records + " records"};
   });
   return answer(arguments, table, text);
 }
@@ -102,16 +107,20 @@ int doctor_command(const Arguments& arguments) {
     const std::string& location = catalog.warehouse.location;
     if (location.empty()) continue;
     // Its storage properties may be given with the catalog.
-    const auto named = std::ranges::find(warehouses, location, [](const auto& pair) { return pair.second.location; });
-    warehouses[named != warehouses.end() ? named->first : location] = {location, overlay(catalog.properties, catalog.warehouse.properties)};
+    const auto named =
+        std::ranges::find(warehouses, location, [](const auto& pair) { return pair.second.location; });
+    warehouses[named != warehouses.end() ? named->first : location] = {
+        location, overlay(catalog.properties, catalog.warehouse.properties)};
   }
-  for (const auto& [name, warehouse] : warehouses) results.push_back(diagnose_warehouse(name, warehouse, targets.contains(warehouse.location)));
+  for (const auto& [name, warehouse] : warehouses)
+    results.push_back(diagnose_warehouse(name, warehouse, targets.contains(warehouse.location)));
 
   Json list = Json::array();
   std::vector<Strings> rows;
   for (const Diagnosis& result : results) {
     list.push_back(result.to_json());
-    rows.push_back({result.kind, result.name, result.cause.empty() ? "ok" : "FAILED: " + result.cause, result.message});
+    rows.push_back(
+        {result.kind, result.name, result.cause.empty() ? "ok" : "FAILED: " + result.cause, result.message});
   }
   answer(arguments, Json::object({{"results", list}}), as_columns(rows));
   return std::ranges::all_of(results, &std::string::empty, &Diagnosis::cause) ? kExitWell : kExitFailed;

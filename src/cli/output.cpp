@@ -52,7 +52,8 @@ std::string describe(const TableReport& report, bool dry_run) {
     outcome = cat("{} {}, {}", dry_run ? "would copy" : "replicated", count_of(report.files_copied, "file"),
                   format_bytes(report.bytes_copied));
   }
-  std::string text = line(cat("{}: {}{}{}", report.table, outcome, report.error.empty() ? "" : ": ", report.error));
+  std::string text =
+      line(cat("{}: {}{}{}", report.table, outcome, report.error.empty() ? "" : ": ", report.error));
   for (const std::string& warning : report.warnings) text += line("  warning: " + warning);
   return text;
 }
@@ -60,7 +61,8 @@ std::string describe(const TableReport& report, bool dry_run) {
 std::string describe(const CheckReport& report) {
   std::string outcome(name_of(report.status));
   if (report.status == CheckStatus::kBehind) {
-    outcome = "intact, and behind by " + count_of(static_cast<std::uint64_t>(report.commits_behind), "commit");
+    outcome =
+        "intact, and behind by " + count_of(static_cast<std::uint64_t>(report.commits_behind), "commit");
   } else if (report.status == CheckStatus::kConsistent && report.files_checked > 0) {
     outcome += cat(", {} checked", count_of(report.files_checked, "file"));
   }
@@ -70,7 +72,8 @@ std::string describe(const CheckReport& report) {
 
 std::string as_columns(const std::vector<Strings>& rows) {
   const auto width_of = [](const std::string& cell) {
-    return static_cast<std::size_t>(std::ranges::count_if(cell, [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; }));
+    return static_cast<std::size_t>(
+        std::ranges::count_if(cell, [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; }));
   };
   std::vector<std::size_t> widths;
   for (const Strings& row : rows) {
@@ -80,7 +83,8 @@ std::string as_columns(const std::vector<Strings>& rows) {
   std::string text;
   for (const Strings& row : rows) {
     std::string cells;
-    for (std::size_t i = 0; i < row.size(); ++i) cells += row[i] + std::string(widths[i] - width_of(row[i]) + 2, ' ');
+    for (std::size_t i = 0; i < row.size(); ++i)
+      cells += row[i] + std::string(widths[i] - width_of(row[i]) + 2, ' ');
     std::ranges::replace(cells, '\n', ' ');
     text += line(cells.erase(cells.find_last_not_of(' ') + 1));
   }

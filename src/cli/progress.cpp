@@ -44,12 +44,13 @@ void Progress::warned(const std::string& message) {
 void Progress::polled(std::int64_t /*time_ms*/, const std::string& error) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(poll_error_, error) == error) return;
-  say(error.empty() ? "the source answers again\n" : cat("warning: cannot poll the source: {}\n", error));
+  say(error.empty() ? "polling works again\n" : cat("warning: cannot poll: {}\n", error));
 }
 
 void Progress::vanished(const std::string& table, bool kept) {
   const std::scoped_lock lock(mutex_);
-  if (kept && kept_.insert(table).second) say(cat("warning: the source no longer has {}; its replica stays\n", table));
+  if (kept && kept_.insert(table).second)
+    say(cat("warning: the source no longer has {}; its replica stays\n", table));
 }
 
 void Progress::planned(const std::string& table, std::uint64_t files, std::uint64_t bytes) {
@@ -79,7 +80,8 @@ std::uint64_t Progress::bytes_today() {
 void Progress::finished(const TableReport& report) {
   const std::scoped_lock lock(mutex_);
   settle(report.table);
-  if (shows_unchanged_ || report.status != TableStatus::kUnchanged || !report.warnings.empty()) say(describe(report, dry_run_));
+  if (shows_unchanged_ || report.status != TableStatus::kUnchanged || !report.warnings.empty())
+    say(describe(report, dry_run_));
 }
 
 void Progress::checked(const CheckReport& report) {
@@ -105,7 +107,8 @@ void Progress::tick_until(const std::stop_token& done) {
       print_to_stderr(cat("\r{}\x1b[K", status_line().substr(0, terminal_width() - 1)));
       bar_shown_ = true;
     } else {
-      print_to_stderr(cat("{}: {}\n", running_.size() == 1 ? running_.begin()->first : count_of(running_.size(), "table"),
+      print_to_stderr(cat("{}: {}\n",
+                          running_.size() == 1 ? running_.begin()->first : count_of(running_.size(), "table"),
                           status_line()));
     }
   }
@@ -122,16 +125,17 @@ std::string Progress::status_line() {
   const double now = steady_seconds();
   samples_.push_back({now, all.done.bytes});
   while (samples_.size() > 2 && now - samples_.front().seconds > kRateWindowSeconds) samples_.pop_front();
-  const double rate =
-      static_cast<double>(all.done.bytes - samples_.front().bytes) / std::max(now - samples_.front().seconds, 1e-3);
+  const double rate = static_cast<double>(all.done.bytes - samples_.front().bytes) /
+                      std::max(now - samples_.front().seconds, 1e-3);
 
-  const std::size_t filled = all.planned.bytes == 0 ? kBarWidth : all.done.bytes * kBarWidth / all.planned.bytes;
+  const std::size_t filled =
+      all.planned.bytes == 0 ? kBarWidth : all.done.bytes * kBarWidth / all.planned.bytes;
   const std::string bar = cat("[{}{}] ", std::string(filled, '#'), std::string(kBarWidth - filled, '-'));
   const std::string left =
       rate > 0 ? format_duration(static_cast<double>(all.planned.bytes - all.done.bytes) / rate) : "?";
   return cat("{}{} of {}, {}/s, {} left, {}/{} files", on_terminal_ ? bar : "", format_bytes(all.done.bytes),
-             format_bytes(all.planned.bytes), format_bytes(static_cast<std::uint64_t>(rate)), left, all.done.files,
-             all.planned.files);
+             format_bytes(all.planned.bytes), format_bytes(static_cast<std::uint64_t>(rate)), left,
+             all.done.files, all.planned.files);
 }
 
 void Progress::say(const std::string& lines) {

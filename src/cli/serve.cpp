@@ -12,7 +12,9 @@ int serve_command(const Arguments& arguments) {
   const Json document = arguments.config_file.empty() ? Json() : read_document(arguments.config_file);
   try {
     Service service(arguments.service);
-    if (!document.is_null()) log(Severity::kInfo, "applied the config file", {{"changes", service.apply(document, arguments.prune, false)}});
+    if (!document.is_null())
+      log(Severity::kInfo, "applied the config file",
+          {{"changes", service.apply(document, arguments.prune, false)}});
     const Server server(service, arguments.server);
     if (const auto token = service.tokens().ensure_admin(environment_variable("SERAC_TOKEN"))) {
       print(cat("The admin token, shown only this once: {}\n", *token));

@@ -10,8 +10,8 @@ namespace {
 
 bool names_a_catalog(const std::string& text) {
   const std::size_t colon = text.find(':');
-  return colon != std::string::npos && colon > 0 && text.find('/') > colon && split_path(text).scheme.empty() &&
-         !text.substr(colon + 1).starts_with('/');
+  return colon != std::string::npos && colon > 0 && text.find('/') > colon &&
+         split_path(text).scheme.empty() && !text.substr(colon + 1).starts_with('/');
 }
 
 }  // namespace

@@ -21,12 +21,14 @@ CatalogConfig Config::catalog(const std::string& name) const {
 
 const Replication& Config::replication(const std::string& name) const {
   if (const auto found = replications.find(name); found != replications.end()) return found->second;
-  if (file.empty()) fail(Fault::kUsage, "there is no job '{}': no config file was found; name one with -c", name);
+  if (file.empty())
+    fail(Fault::kUsage, "there is no job '{}': no config file was found; name one with -c", name);
   fail(Fault::kUsage, "there is no job '{}' in {}{}", name, file,
        suggestion(name, replications | std::views::keys | std::ranges::to<Strings>()));
 }
 
-Storage storage_of(const CatalogConfig& catalog, const std::vector<Warehouse>& others, const Properties& overrides) {
+Storage storage_of(const CatalogConfig& catalog, const std::vector<Warehouse>& others,
+                   const Properties& overrides) {
   Storage storage(overlay(overlay(catalog.properties, catalog.warehouse.properties), overrides));
   for (const Warehouse& warehouse : others) {
     if (warehouse.properties.empty() || warehouse.properties == catalog.warehouse.properties) continue;
@@ -43,17 +45,24 @@ std::unique_ptr<Catalog> connect(const CatalogConfig& catalog, const std::vector
 }
 
 std::unique_ptr<Catalog> connect_source(const Replication& job, const Properties& overrides) {
-  return connect(job.source, job.mappings | std::views::transform(&Mapping::source) | std::ranges::to<std::vector>(), overrides);
+  return connect(job.source,
+                 job.mappings | std::views::transform(&Mapping::source) | std::ranges::to<std::vector>(),
+                 overrides);
 }
 
 std::unique_ptr<Catalog> connect_target(const Replication& job, const Properties& overrides) {
-  return connect(job.target, job.mappings | std::views::transform(&Mapping::target) | std::ranges::to<std::vector>(), overrides);
+  return connect(job.target,
+                 job.mappings | std::views::transform(&Mapping::target) | std::ranges::to<std::vector>(),
+                 overrides);
 }
 
 bool is_all_local(const Replication& job) {
-  const auto is_local = [](const Warehouse& place) { return !place.location.empty() && is_local_path(place.location); };
+  const auto is_local = [](const Warehouse& place) {
+    return !place.location.empty() && is_local_path(place.location);
+  };
   return is_local(job.source.warehouse) && is_local(job.target.warehouse) &&
-         std::ranges::all_of(job.mappings, [&](const Mapping& one) { return is_local(one.source) && is_local(one.target); });
+         std::ranges::all_of(
+             job.mappings, [&](const Mapping& one) { return is_local(one.source) && is_local(one.target); });
 }
 
 }  // namespace serac

@@ -23,7 +23,8 @@ void refuse_unsupported(const Yaml& value) {
 Retention read_retention(const Yaml& entry) {
   const Yaml& clean_up = entry["clean-up"];
   clean_up.allow_only({"grace", "max-percent"});
-  Retention retention{.retain_ms = entry["retain"].duration_ms(0), .drop_tables = entry["on-drop"].choice({"keep", "drop"}) == 1};
+  Retention retention{.retain_ms = entry["retain"].duration_ms(0),
+                      .drop_tables = entry["on-drop"].choice({"keep", "drop"}) == 1};
   retention.grace_ms = clean_up["grace"].duration_ms(retention.grace_ms);
   if (clean_up["max-percent"].is_set()) retention.most_percent = clean_up["max-percent"].positive_integer();
   return retention;
@@ -33,7 +34,8 @@ std::int64_t minute_of_day(const Yaml& hours, std::string_view time) {
   const Strings parts = split(trim(time), ':');
   const std::int64_t hour = parse_integer(parts.front()).value_or(-1);
   const std::int64_t minute = parts.size() == 1 ? 0 : parse_integer(parts.back()).value_or(-1);
-  if (hour < 0 || hour > 24 || minute < 0 || minute > 59) hours.complain("the hours must be like 22:00-06:00, in UTC");
+  if (hour < 0 || hour > 24 || minute < 0 || minute > 59)
+    hours.complain("the hours must be like 22:00-06:00, in UTC");
   return ((hour * 60) + minute) % (kDayMs / kMinuteMs);
 }
 
@@ -49,16 +51,19 @@ Limits read_limits(const Yaml& entry) {
 
 class ConfigReader {
  public:
-  explicit ConfigReader(const std::string& file) : folder_(absolute_path(parent_folder(file))), config_{.file = file} {}
+  explicit ConfigReader(const std::string& file)
+      : folder_(absolute_path(parent_folder(file))), config_{.file = file} {}
 
   Config read(const Yaml& root) {
     root.allow_only({"warehouses", "catalogs", "scopes", "mappings", "replications", "monitors", "migrations",
                      "streams", "failover-groups"});
-    for (const Yaml& entry : root["warehouses"].members()) config_.warehouses[entry.key()] = read_warehouse(entry);
+    for (const Yaml& entry : root["warehouses"].members())
+      config_.warehouses[entry.key()] = read_warehouse(entry);
     for (const Yaml& entry : root["catalogs"].members()) config_.catalogs[entry.key()] = read_catalog(entry);
     for (const Yaml& entry : root["scopes"].members()) config_.scopes.emplace(entry.key(), read_scope(entry));
     for (const Yaml& entry : root["mappings"].members()) config_.mappings[entry.key()] = read_mapping(entry);
-    for (const Yaml& entry : root["replications"].members()) config_.replications[entry.key()] = read_replication(entry);
+    for (const Yaml& entry : root["replications"].members())
+      config_.replications[entry.key()] = read_replication(entry);
     for (const Yaml& entry : root["monitors"].members()) config_.monitors[entry.key()] = read_monitor(entry);
     for (const char* section : {"migrations", "streams", "failover-groups"}) {
       if (!root[section].members().empty()) refuse_unsupported(root[section]);
@@ -82,7 +87,8 @@ class ConfigReader {
   Warehouse warehouse_named(const Yaml& reference) const {
     if (reference.is_map()) return read_warehouse(reference);
     const std::string name = reference.text();
-    if (const auto found = config_.warehouses.find(name); found != config_.warehouses.end()) return found->second;
+    if (const auto found = config_.warehouses.find(name); found != config_.warehouses.end())
+      return found->second;
     if (!name.contains('/')) complain_unknown(reference, "warehouse", config_.warehouses);
     return read_warehouse(reference);
   }
@@ -97,14 +103,15 @@ class ConfigReader {
     } else if (catalog.type != "rest" && entry["properties"]["warehouse"].is_set()) {
       catalog.warehouse.location = location_in(entry["properties"]["warehouse"]);
     }
-    if (const auto uri = find_property(catalog.properties, {"uri"}); uri && catalog.type == "hadoop" &&
-        catalog.warehouse.location.starts_with('/')) {
+    if (const auto uri = find_property(catalog.properties, {"uri"});
+        uri && catalog.type == "hadoop" && catalog.warehouse.location.starts_with('/')) {
       catalog.warehouse.location = join_path(*uri, catalog.warehouse.location.substr(1));
     }
     constexpr std::string_view kSqlite = "jdbc:sqlite:";
     if (const auto uri = find_property(catalog.properties, {"uri"}); uri && uri->starts_with(kSqlite)) {
       const std::string file = uri->substr(kSqlite.size());
-      if (!file.empty() && !file.contains(':')) catalog.properties["uri"] = cat("{}{}", kSqlite, absolute_path(file, folder_));
+      if (!file.empty() && !file.contains(':'))
+        catalog.properties["uri"] = cat("{}{}", kSqlite, absolute_path(file, folder_));
     }
     entry.blaming([&] { connect(catalog); });
     return catalog;
@@ -128,7 +135,9 @@ class ConfigReader {
       entry.complain(cat("scope '{}' needs either 'table' or 'pattern'", entry.key()));
     }
     const bool is_inline = entry.key() == "include" || entry.key() == "exclude";
-    const std::string label = is_inline ? cat("{}.{}{}", namespace_name(space), entry["table"].text(), entry["pattern"].text()) : entry.key();
+    const std::string label =
+        is_inline ? cat("{}.{}{}", namespace_name(space), entry["table"].text(), entry["pattern"].text())
+                  : entry.key();
     if (entry["table"].is_set()) return Scope::by_name(label, space, entry["table"].text());
     return entry["pattern"].blaming([&] { return Scope::by_pattern(label, space, entry["pattern"].text()); });
   }
@@ -137,7 +146,8 @@ class ConfigReader {
     std::vector<Scope> scopes;
     for (const Yaml& item : list.items()) {
       const auto found = item.is_map() ? config_.scopes.end() : config_.scopes.find(item.text());
-      if (found == config_.scopes.end() && !item.is_map() && !item.text().contains('.')) complain_unknown(item, "scope", config_.scopes);
+      if (found == config_.scopes.end() && !item.is_map() && !item.text().contains('.'))
+        complain_unknown(item, "scope", config_.scopes);
       scopes.push_back(found != config_.scopes.end() ? found->second : read_scope(item));
     }
     return scopes;
@@ -148,7 +158,8 @@ class ConfigReader {
     side.allow_only({"warehouse", "path"});
     Warehouse place = warehouse_named(side.required("warehouse"));
     std::string path = side["path"].text();
-    if (has_parent_segment(path) || path.contains("://")) side["path"].complain("the path must lie inside its warehouse");
+    if (has_parent_segment(path) || path.contains("://"))
+      side["path"].complain("the path must lie inside its warehouse");
     path.erase(0, path.find_first_not_of('/'));
     place.location = absolute_path(join_path(place.location, path));
     return place;
@@ -163,7 +174,8 @@ class ConfigReader {
     std::vector<Mapping> mappings;
     for (const Yaml& item : list.items()) {
       const auto found = item.is_map() ? config_.mappings.end() : config_.mappings.find(item.text());
-      if (found == config_.mappings.end() && !item.is_map()) complain_unknown(item, "mapping", config_.mappings);
+      if (found == config_.mappings.end() && !item.is_map())
+        complain_unknown(item, "mapping", config_.mappings);
       mappings.push_back(found != config_.mappings.end() ? found->second : read_mapping(item));
     }
     return mappings;
@@ -173,15 +185,16 @@ class ConfigReader {
     entry.allow_only({"source", "include", "exclude", "poll-ms", "start", "notes"});
     entry["start"].boolean();
     entry["notes"].text();
-    Monitor monitor{entry.key(), catalog_named(entry.required("source")), scopes_named(entry.required("include")), scopes_named(entry["exclude"])};
+    Monitor monitor{entry.key(), catalog_named(entry.required("source")),
+                    scopes_named(entry.required("include")), scopes_named(entry["exclude"])};
     if (entry["poll-ms"].is_set()) monitor.poll_ms = entry["poll-ms"].positive_integer();
     if (monitor.include.empty()) entry["include"].complain("a monitor must include at least one scope");
     return monitor;
   }
 
   Replication read_replication(const Yaml& entry) const {
-    entry.allow_only({"source", "target", "mode", "snapshots", "include", "exclude", "mappings", "poll-ms", "start",
-                      "notes", "retain", "on-drop", "data", "limits", "clean-up", "check"});
+    entry.allow_only({"source", "target", "mode", "snapshots", "include", "exclude", "mappings", "poll-ms",
+                      "start", "notes", "retain", "on-drop", "data", "limits", "clean-up", "check"});
     entry["check"].allow_only({"every", "depth"});
     entry["start"].boolean();
     entry["notes"].text();
@@ -198,10 +211,12 @@ class ConfigReader {
                     .retention = read_retention(entry),
                     .limits = read_limits(entry["limits"]),
                     .check_every_ms = entry["check"]["every"].duration_ms(0)};
-    if (entry["check"]["depth"].is_set()) job.check_depth = static_cast<Depth>(entry["check"]["depth"].choice({"metadata", "files", "bytes"}));
+    if (entry["check"]["depth"].is_set())
+      job.check_depth = static_cast<Depth>(entry["check"]["depth"].choice({"metadata", "files", "bytes"}));
     if (entry["poll-ms"].is_set()) job.poll_ms = entry["poll-ms"].positive_integer();
     if (job.include.empty()) entry["include"].complain("a replication must include at least one scope");
-    if (job.source.name == job.target.name) entry["target"].complain("the source and the target are the same catalog");
+    if (job.source.name == job.target.name)
+      entry["target"].complain("the source and the target are the same catalog");
     if (job.target.warehouse.location.empty() && job.mappings.empty()) {
       entry["target"].complain(cat("catalog '{}' needs a warehouse to be a target", job.target.name));
     }
@@ -214,8 +229,8 @@ class ConfigReader {
 
 std::string default_file() {
   if (auto file = environment_variable("SERAC_CONFIG"); file && !file->empty()) return *file;
-  for (const std::string& file :
-       {std::string("serac.yaml"), environment_variable("HOME").value_or("") + "/.config/serac/config.yaml"}) {
+  for (const std::string& file : {std::string("serac.yaml"),
+                                  environment_variable("HOME").value_or("") + "/.config/serac/config.yaml"}) {
     if (Storage().stat(file)) return file;
   }
   return "";
@@ -227,7 +242,9 @@ Config parse_config(std::string text, const std::string& file) {
   return ConfigReader(file).read(Yaml::parse(std::move(text), file));
 }
 
-Config read_config(const Json& document) { return ConfigReader("").read(Yaml::from_json(document, "the config")); }
+Config read_config(const Json& document) {
+  return ConfigReader("").read(Yaml::from_json(document, "the config"));
+}
 
 Config load_config(const std::string& file) {
   const std::string found = file.empty() ? default_file() : file;

@@ -40,7 +40,8 @@ Json inline_object(const CatalogConfig& catalog) {
 
 }  // namespace
 
-void for_each_reference(std::string_view kind, Json& object, const std::function<void(std::string_view, Json&)>& visit) {
+void for_each_reference(std::string_view kind, Json& object,
+                        const std::function<void(std::string_view, Json&)>& visit) {
   const auto one = [&](Json& holder, const char* key, std::string_view of) {
     if (holder.has(key)) visit(of, holder.edit(key));
   };
@@ -69,15 +70,18 @@ Json normalized(std::string_view kind, Json object, const std::string& folder) {
   if (kind == "scopes" && object.is_string()) {
     const Scope scope = Scope::parse(object.string());
     const bool is_pattern = object.string().contains('*');
-    object = Json::object({{"namespace", namespace_name(scope.space())}, {is_pattern ? "pattern" : "table", scope.text()}});
+    object = Json::object(
+        {{"namespace", namespace_name(scope.space())}, {is_pattern ? "pattern" : "table", scope.text()}});
   }
   for (const char* side : {"source", "target"}) {
-    if (kind == "mappings" && !object[side].has("warehouse")) object.set(side, Json::object({{"warehouse", object[side]}}));
+    if (kind == "mappings" && !object[side].has("warehouse"))
+      object.set(side, Json::object({{"warehouse", object[side]}}));
   }
   if (is_job_kind(kind)) normalize_job(object);
   for_each_reference(kind, object, [&](std::string_view of, Json& reference) {
     if (reference.is_object()) reference = normalized(of, reference, folder);
-    if (of == "warehouses" && reference.is_string() && reference.string().contains('/')) reference = absolute_path(reference.string(), folder);
+    if (of == "warehouses" && reference.is_string() && reference.string().contains('/'))
+      reference = absolute_path(reference.string(), folder);
   });
   return object;
 }

@@ -11,7 +11,8 @@ namespace serac {
 // A document is a config file as JSON: {KIND: {NAME: object}}.
 
 // An object refers only to kinds before its own.
-constexpr std::array<std::string_view, 6> kKinds{"warehouses", "catalogs", "scopes", "mappings", "replications", "monitors"};
+constexpr std::array<std::string_view, 6> kKinds{"warehouses", "catalogs",     "scopes",
+                                                 "mappings",   "replications", "monitors"};
 
 inline bool is_job_kind(std::string_view kind) { return kind == "replications" || kind == "monitors"; }
 // "catalog" for "catalogs".
@@ -21,7 +22,8 @@ inline std::string_view singular(std::string_view kind) { return kind.substr(0, 
 Json normalized(std::string_view kind, Json object, const std::string& folder);
 
 // Visits each place in a normalized object that holds another's name, or that object inline.
-void for_each_reference(std::string_view kind, Json& object, const std::function<void(std::string_view kind, Json& reference)>& visit);
+void for_each_reference(std::string_view kind, Json& object,
+                        const std::function<void(std::string_view kind, Json& reference)>& visit);
 
 // The config file, checked, with secrets filled in and catalogs of .pyiceberg.yaml added.
 Json read_document(const std::string& file);

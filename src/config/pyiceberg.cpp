@@ -7,8 +7,8 @@ namespace serac {
 namespace {
 
 std::optional<std::string> find_file() {
-  for (const auto& folder :
-       {environment_variable("PYICEBERG_HOME"), environment_variable("HOME"), std::optional<std::string>(".")}) {
+  for (const auto& folder : {environment_variable("PYICEBERG_HOME"), environment_variable("HOME"),
+                             std::optional<std::string>(".")}) {
     if (!folder) continue;
     if (std::string file = join_path(*folder, ".pyiceberg.yaml"); Storage().stat(file)) return file;
   }

@@ -32,7 +32,8 @@ Json hide(const std::string& key, const Json& value) {
 
 Json restore(const std::string& key, const Json& value, const Json& stored) {
   if (value.is_string() && key != "notes" && value.string().contains(kHidden)) {
-    if (hide(key, stored) != value) fail(Fault::kUsage, "'{}' has a hidden secret, and no stored one fits; give it in full", key);
+    if (hide(key, stored) != value)
+      fail(Fault::kUsage, "'{}' has a hidden secret, and no stored one fits; give it in full", key);
     return stored;
   }
   Json result = value;

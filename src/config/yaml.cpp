@@ -88,9 +88,11 @@ std::string Yaml::text() const {
   if (is_set() && kind_ != Kind::kScalar) complain(cat("'{}' must be a single value", key_));
   std::string filled;
   std::string_view rest = scalar_;
-  for (std::size_t start = 0; (start = std::min(rest.find("${env:"), rest.find("${file:"))) != std::string_view::npos;) {
+  for (std::size_t start = 0;
+       (start = std::min(rest.find("${env:"), rest.find("${file:"))) != std::string_view::npos;) {
     const std::size_t end = rest.find('}', start);
-    if (end == std::string_view::npos) complain("a ${ has no closing }; inside { } or [ ], put the value in quotes");
+    if (end == std::string_view::npos)
+      complain("a ${ has no closing }; inside { } or [ ], put the value in quotes");
     filled.append(rest.substr(0, start)).append(fill_in(rest.substr(start + 2, end - start - 2)));
     rest.remove_prefix(end + 1);
   }
@@ -106,7 +108,8 @@ std::int64_t Yaml::positive_integer() const {
 bool Yaml::boolean() const {
   const std::string word = to_lower(text());
   if (word == "true" || word == "yes" || word == "on") return true;
-  if (is_set() && word != "false" && word != "no" && word != "off") complain(cat("'{}' must be true or false", key_));
+  if (is_set() && word != "false" && word != "no" && word != "off")
+    complain(cat("'{}' must be true or false", key_));
   return false;
 }
 

@@ -17,13 +17,15 @@ class YamlBuilder {
     value.line_ = line;
     value.key_ = std::move(key);
     // Aliases can nest without end, or multiply.
-    if (depth > kDeepest || ++count_ > kMostValues) value.complain("the file is too large or nested too deeply");
+    if (depth > kDeepest || ++count_ > kMostValues)
+      value.complain("the file is too large or nested too deeply");
     if (node.IsScalar()) {
       value.kind_ = Yaml::Kind::kScalar;
       value.scalar_ = node.Scalar();
     } else if (node.IsSequence()) {
       value.kind_ = Yaml::Kind::kList;
-      for (const YAML::Node& item : node) value.children_.push_back(build(item, value.key_, item.Mark().line + 1, depth + 1));
+      for (const YAML::Node& item : node)
+        value.children_.push_back(build(item, value.key_, item.Mark().line + 1, depth + 1));
     } else if (node.IsMap()) {
       value.kind_ = Yaml::Kind::kMap;
       add_members(node, value, depth);
@@ -36,7 +38,9 @@ class YamlBuilder {
   static constexpr int kMostValues = 1'000'000;
 
   void add_members(const YAML::Node& node, Yaml& map, int depth) {
-    const auto has = [&](const Yaml& member) { return std::ranges::contains(map.children_, member.key_, &Yaml::key_); };
+    const auto has = [&](const Yaml& member) {
+      return std::ranges::contains(map.children_, member.key_, &Yaml::key_);
+    };
     std::vector<Yaml> merged;
     for (const auto& pair : node) {
       Yaml member = build(pair.second, pair.first.Scalar(), pair.first.Mark().line + 1, depth + 1);

@@ -13,7 +13,8 @@ std::vector<std::int64_t> read_deletion_vector(std::string_view blob) {
   constexpr std::uint64_t kMostPositions = 1U << 28U;
   // A length, the magic and the bitmap, and their checksum.
   if (blob.size() < 12 || blob.substr(4, 4) != kMagic ||
-      crc32(blob.substr(4, blob.size() - 8)) != load_big_endian<std::uint32_t>(blob.substr(blob.size() - 4))) {
+      crc32(blob.substr(4, blob.size() - 8)) !=
+          load_big_endian<std::uint32_t>(blob.substr(blob.size() - 4))) {
     fail(Fault::kDamaged, "a deletion vector fails its checksum");
   }
   const std::string_view bytes = blob.substr(8, blob.size() - 12);
@@ -24,7 +25,8 @@ std::vector<std::int64_t> read_deletion_vector(std::string_view blob) {
     fail(Fault::kDamaged, "a deletion vector is no Roaring bitmap");
   }
   const std::uint64_t count = roaring64_bitmap_get_cardinality(bitmap.get());
-  if (count > kMostPositions) fail(Fault::kRefused, "a deletion vector of {} rows is too large to apply", count);
+  if (count > kMostPositions)
+    fail(Fault::kRefused, "a deletion vector of {} rows is too large to apply", count);
   std::vector<std::int64_t> positions(count);
   roaring64_bitmap_to_uint64_array(bitmap.get(), reinterpret_cast<std::uint64_t*>(positions.data()));
   return positions;

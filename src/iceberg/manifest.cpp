@@ -22,16 +22,18 @@ Enum one_of_three(std::int64_t value, std::string_view name) {
 
 ManifestFile ManifestFile::from(const avro::Record& record) {
   refuse_if_encrypted(record, field::kManifestKeyMetadata);
-  ManifestFile manifest{.path = std::string(record.bytes(field::kManifestPath)),
-                        .length = static_cast<std::uint64_t>(record.integer(field::kManifestLength)),
-                        .spec_id = record.optional_integer(field::kSpecId).value_or(0),
-                        .sequence_number = record.optional_integer(field::kManifestSequenceNumber).value_or(0),
-.holds_deletes = record.optional_integer(field::kManifestContent) == 1};
+  ManifestFile manifest{
+      .path = std::string(record.bytes(field::kManifestPath)),
+      .length = static_cast<std::uint64_t>(record.integer(field::kManifestLength)),
+      .spec_id = record.optional_integer(field::kSpecId).value_or(0),
+      .sequence_number = record.optional_integer(field::kManifestSequenceNumber).value_or(0),
+      .holds_deletes = record.optional_integer(field::kManifestContent) == 1};
   const auto added = record.optional_integer(field::kAddedFiles);
   const auto existing = record.optional_integer(field::kExistingFiles);
   const auto deleted = record.optional_integer(field::kDeletedFiles);
   if (added && existing && deleted) {
-    manifest.entry_count = std::int64_t{static_cast<int>(*added)} + static_cast<int>(*existing) + static_cast<int>(*deleted);
+    manifest.entry_count =
+        std::int64_t{static_cast<int>(*added)} + static_cast<int>(*existing) + static_cast<int>(*deleted);
   }
   return manifest;
 }
@@ -78,7 +80,8 @@ std::vector<ManifestFile> read_manifests_of(const Snapshot& snapshot, const Stor
   return manifests;
 }
 
-std::int64_t for_each_entry(std::string_view manifest, const std::function<void(const ManifestEntry&)>& visit) {
+std::int64_t for_each_entry(std::string_view manifest,
+                            const std::function<void(const ManifestEntry&)>& visit) {
   std::int64_t count = 0;
   avro::Reader reader(manifest);
   for (avro::Record record; reader.next(record); ++count) visit(ManifestEntry(record));

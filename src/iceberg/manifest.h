@@ -97,6 +97,7 @@ std::vector<ManifestFile> parse_manifest_list(std::string_view bytes);
 std::vector<ManifestFile> read_manifests_of(const Snapshot& snapshot, const Storage& storage);
 
 // Returns the number of entries.
-std::int64_t for_each_entry(std::string_view manifest, const std::function<void(const ManifestEntry&)>& visit);
+std::int64_t for_each_entry(std::string_view manifest,
+                            const std::function<void(const ManifestEntry&)>& visit);
 
 }  // namespace serac

@@ -25,20 +25,23 @@ Json record_type(std::string_view name, std::vector<Json> fields) {
 }
 
 Json bounds(avro::FieldKey key) {
-  const Json pair = record_type(cat("k{}_v{}", key.id + 1, key.id + 2), {required({key.id + 1, "key"}, "int"),
-                                                                        required({key.id + 2, "value"}, "bytes")});
+  const Json pair =
+      record_type(cat("k{}_v{}", key.id + 1, key.id + 2),
+                  {required({key.id + 1, "key"}, "int"), required({key.id + 2, "value"}, "bytes")});
   return optional(key, Json::object({{"type", "array"}, {"items", pair}, {"logicalType", "map"}}));
 }
 
 std::string entry_schema() {
   const Json file = record_type(
-      "r2", {required(field::kContent, "int"), required(field::kFilePath, "string"),
-             required(field::kFileFormat, "string"), required(field::kPartition, record_type("r102", {})),
-             required(field::kRecordCount, "long"), required(field::kFileSize, "long"), bounds(field::kLowerBounds),
-             bounds(field::kUpperBounds), optional(field::kReferencedDataFile, "string")});
-  return record_type("manifest_entry", {required(field::kStatus, "int"), optional(field::kSnapshotId, "long"),
-                                        optional(field::kSequenceNumber, "long"),
-                                        optional(field::kFileSequenceNumber, "long"), required(field::kDataFile, file)})
+      "r2",
+      {required(field::kContent, "int"), required(field::kFilePath, "string"),
+       required(field::kFileFormat, "string"), required(field::kPartition, record_type("r102", {})),
+       required(field::kRecordCount, "long"), required(field::kFileSize, "long"), bounds(field::kLowerBounds),
+       bounds(field::kUpperBounds), optional(field::kReferencedDataFile, "string")});
+  return record_type("manifest_entry",
+                     {required(field::kStatus, "int"), optional(field::kSnapshotId, "long"),
+                      optional(field::kSequenceNumber, "long"), optional(field::kFileSequenceNumber, "long"),
+                      required(field::kDataFile, file)})
       .dump();
 }
 
@@ -46,11 +49,11 @@ std::string list_schema() {
   return record_type("manifest_file",
                      {required(field::kManifestPath, "string"), required(field::kManifestLength, "long"),
                       required(field::kSpecId, "int"), required(field::kManifestContent, "int"),
-                      required(field::kManifestSequenceNumber, "long"), required(field::kMinSequenceNumber, "long"),
-                      required(field::kAddedSnapshotId, "long"), required(field::kAddedFiles, "int"),
-                      required(field::kExistingFiles, "int"), required(field::kDeletedFiles, "int"),
-                      required(field::kAddedRows, "long"), required(field::kExistingRows, "long"),
-                      required(field::kDeletedRows, "long")})
+                      required(field::kManifestSequenceNumber, "long"),
+                      required(field::kMinSequenceNumber, "long"), required(field::kAddedSnapshotId, "long"),
+                      required(field::kAddedFiles, "int"), required(field::kExistingFiles, "int"),
+                      required(field::kDeletedFiles, "int"), required(field::kAddedRows, "long"),
+                      required(field::kExistingRows, "long"), required(field::kDeletedRows, "long")})
       .dump();
 }
 

@@ -4,7 +4,6 @@
 
 #include "iceberg/manifest.h"
 
-
 namespace serac {
 
 // Writes manifests and their lists for an unpartitioned table of format 2.

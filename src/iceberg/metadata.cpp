@@ -19,17 +19,19 @@ int supported_version(const Json& json) {
     fail(Fault::kRefused, "the table has format version {}, and serac supports versions 1 to {}", version,
          kNewestFormat);
   }
-  if (!json["encryption-keys"].items().empty() || json["properties"].has("encryption.key-id")) refuse_encryption();
+  if (!json["encryption-keys"].items().empty() || json["properties"].has("encryption.key-id"))
+    refuse_encryption();
   return static_cast<int>(version);
 }
 
 Snapshot parse_snapshot(const Json& json) {
   if (json.has("key-id")) refuse_encryption();
-  Snapshot snapshot{.id = json.integer("snapshot-id"),
-                    .parent_id = json.optional_integer("parent-snapshot-id"),
-                    .sequence_number = json.optional_integer("sequence-number").value_or(0),
-                    .timestamp_ms = json.integer("timestamp-ms"),
- .total_data_files = parse_integer(json["summary"]["total-data-files"].text()).value_or(0)};
+  Snapshot snapshot{
+      .id = json.integer("snapshot-id"),
+      .parent_id = json.optional_integer("parent-snapshot-id"),
+      .sequence_number = json.optional_integer("sequence-number").value_or(0),
+      .timestamp_ms = json.integer("timestamp-ms"),
+      .total_data_files = parse_integer(json["summary"]["total-data-files"].text()).value_or(0)};
   if (json.has("manifest-list") || !json.has("manifests")) {
     snapshot.manifest_list = json.string("manifest-list");
   } else {
@@ -61,7 +63,8 @@ TableMetadata::TableMetadata(const Json& json)
   if (current_snapshot_id == -1) current_snapshot_id.reset();
   for (const auto& [name, ref] : refs_of(json).members()) refs[name] = ref.integer("snapshot-id");
   for (const auto& [name, id] : refs) {
-    if (find_snapshot(id) == nullptr) fail(Fault::kDamaged, "ref {} names snapshot {}, which is not listed", name, id);
+    if (find_snapshot(id) == nullptr)
+      fail(Fault::kDamaged, "ref {} names snapshot {}, which is not listed", name, id);
   }
   if (current_snapshot_id && refs["main"] != *current_snapshot_id) {
     fail(Fault::kDamaged, "ref main is not at the current snapshot, {}", *current_snapshot_id);
@@ -82,8 +85,10 @@ const Snapshot* TableMetadata::find_snapshot(std::int64_t id) const {
 }
 
 Json parse_metadata_file(std::string_view bytes) {
-  Json json = bytes.starts_with("\x1f\x8b") ? Json::parse(decompress(Codec::kGzip, bytes)) : Json::parse(bytes);
-  if (!json.has("format-version")) fail(Fault::kDamaged, "this is not Iceberg metadata: it has no format-version");
+  Json json =
+      bytes.starts_with("\x1f\x8b") ? Json::parse(decompress(Codec::kGzip, bytes)) : Json::parse(bytes);
+  if (!json.has("format-version"))
+    fail(Fault::kDamaged, "this is not Iceberg metadata: it has no format-version");
   return json;
 }
 
@@ -106,7 +111,8 @@ std::string uuid_of(const Json& metadata) {
 
 std::int64_t last_change_ms(const Json& metadata) {
   std::int64_t newest = metadata.optional_integer("last-updated-ms").value_or(0);
-  for (const Json& entry : metadata["version-log"].items()) newest = std::max(newest, entry.integer("timestamp-ms"));
+  for (const Json& entry : metadata["version-log"].items())
+    newest = std::max(newest, entry.integer("timestamp-ms"));
   return newest;
 }
 

@@ -47,7 +47,8 @@ void continue_metadata_log(Json& metadata, const Json& previous, const std::stri
   std::vector<Json> log;
   if (previous.has("last-updated-ms") && uuid_of(previous) == uuid_of(metadata)) {
     log = previous["metadata-log"].items();
-    log.push_back(Json::object({{"timestamp-ms", previous["last-updated-ms"]}, {"metadata-file", previous_location}}));
+    log.push_back(
+        Json::object({{"timestamp-ms", previous["last-updated-ms"]}, {"metadata-file", previous_location}}));
   }
   // Readers reject a log that runs ahead of the table.
   const std::int64_t now = metadata.integer("last-updated-ms");
@@ -69,7 +70,8 @@ void set_current_snapshot(Json& metadata, std::int64_t snapshot_id, std::int64_t
   metadata.set("current-snapshot-id", snapshot_id);
   metadata.set("last-updated-ms", time_ms);
   metadata.edit("refs").set("main", Json::object({{"snapshot-id", snapshot_id}, {"type", "branch"}}));
-  metadata.edit("snapshot-log").push_back(Json::object({{"timestamp-ms", time_ms}, {"snapshot-id", snapshot_id}}));
+  metadata.edit("snapshot-log")
+      .push_back(Json::object({{"timestamp-ms", time_ms}, {"snapshot-id", snapshot_id}}));
 }
 
 }  // namespace serac

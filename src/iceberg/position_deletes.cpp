@@ -50,7 +50,8 @@ void PositionDeletes::add(std::string_view path, std::int64_t position) {
 
 PositionDeletes read_position_deletes(std::string_view bytes, FileFormat format) {
   if (format == FileFormat::kAvro) return read_avro_deletes(bytes);
-  if (format == FileFormat::kParquet || format == FileFormat::kOrc) return read_columnar_deletes(bytes, format);
+  if (format == FileFormat::kParquet || format == FileFormat::kOrc)
+    return read_columnar_deletes(bytes, format);
   fail(Fault::kRefused, "serac reads position deletes only in Parquet, ORC, Avro and Puffin");
 }
 

@@ -11,7 +11,8 @@ void add_names(const Json& type, const std::string& prefix, std::map<std::int64_
     names[id] = cat("{}{}", prefix, name);
     add_names(inner, names[id] + '.', names);
   };
-  for (const Json& field : type["fields"].items()) add(field.integer("id"), field.string("name"), field["type"]);
+  for (const Json& field : type["fields"].items())
+    add(field.integer("id"), field.string("name"), field["type"]);
   for (const char* part : {"element", "key", "value"}) {
     if (const auto id = type.optional_integer(cat("{}-id", part))) add(*id, part, type[part]);
   }
@@ -60,7 +61,8 @@ std::string type_name(const Json& type) {
   if (type.has("element")) return cat("list<{}>", type_name(type["element"]));
   if (type.has("key")) return cat("map<{}, {}>", type_name(type["key"]), type_name(type["value"]));
   Strings fields;
-  for (const Json& field : type["fields"].items()) fields.push_back(cat("{}: {}", field.string("name"), type_name(field["type"])));
+  for (const Json& field : type["fields"].items())
+    fields.push_back(cat("{}: {}", field.string("name"), type_name(field["type"])));
   return cat("struct<{}>", join(fields, ", "));
 }
 

@@ -18,8 +18,8 @@ constexpr std::size_t kFilesLookedFor = 6;
 
 }  // namespace
 
-Carrier::Carrier(const Route& route, SourceFiles& source, Storage& target,
-                 Inventory& inventory, const Damage* damage, TableReport& report)
+Carrier::Carrier(const Route& route, SourceFiles& source, Storage& target, Inventory& inventory,
+                 const Damage* damage, TableReport& report)
     : route_(route),
       source_(source),
       inventory_(inventory),
@@ -37,7 +37,8 @@ void Carrier::carry(const Plan& plan) {
 
   for (std::span rest(plan.manifests); !rest.empty();) {
     std::size_t count = 0;
-    for (std::uint64_t entries = 0; count < rest.size() && entries < kEntriesAtOnce;) entries += rest[count++].entries;
+    for (std::uint64_t entries = 0; count < rest.size() && entries < kEntriesAtOnce;)
+      entries += rest[count++].entries;
     carry_manifests(rest.first(count));
     rest = rest.subspan(count);
   }
@@ -48,8 +49,8 @@ void Carrier::carry(const Plan& plan) {
     const std::string& list = snapshot->manifest_list;
     if (!list.empty() && seen.insert(list).second) lists.push_back(list);
   }
-  route_.resources.pool().for_each(lists.size(),
-                                   [&](std::size_t index) { translate(lists[index], translate_manifest_list); });
+  route_.resources.pool().for_each(
+      lists.size(), [&](std::size_t index) { translate(lists[index], translate_manifest_list); });
   copier_.flush();
 }
 
@@ -68,18 +69,21 @@ void Carrier::carry_manifests(std::span<const PlannedManifest> manifests) {
       if (is_new) {
         files.push_back(std::move(*file));
       } else if (first->second != file->size && !route_.settings.fix_sizes && !file->delete_format) {
-        fail(Fault::kDamaged, "the table records two sizes for {}, {} and {}; --fix-sizes records the true one",
-             file->path, first->second, file->size);
+        fail(Fault::kDamaged,
+             "the table records two sizes for {}, {} and {}; --fix-sizes records the true one", file->path,
+             first->second, file->size);
       }
     });
   });
   // Every run takes the same order, so what an earlier one finished comes first.
   std::ranges::sort(files, {}, &MissingFile::path);
   Strings first_paths;
-  for (const MissingFile& file : files | std::views::take(kFilesLookedFor)) first_paths.push_back(paths_.target_of(file.path));
+  for (const MissingFile& file : files | std::views::take(kFilesLookedFor))
+    first_paths.push_back(paths_.target_of(file.path));
   copier_.notice_earlier_run(first_paths);
   carry_files(files);
-  pool.for_each(manifests.size(), [&](std::size_t index) { translate(manifests[index].path, translate_manifest); });
+  pool.for_each(manifests.size(),
+                [&](std::size_t index) { translate(manifests[index].path, translate_manifest); });
 }
 
 void Carrier::carry_files(const std::vector<MissingFile>& files) {
@@ -101,8 +105,8 @@ void Carrier::copy(const MissingFile& file) {
                       .to = to,
                       .size = file.size,
                       .accept_other_size = route_.settings.fix_sizes};
-  const CopyResult result = damage_ != nullptr ? copier_.repair(task, damage_->contains(canonical_path(to)))
-                                               : copier_.copy(task);
+  const CopyResult result =
+      damage_ != nullptr ? copier_.repair(task, damage_->contains(canonical_path(to))) : copier_.copy(task);
   inventory_.add_copy(to, result.size, true);
   if (result.copied) count_copied({task.from, to, result.size, start_ms});
 }
@@ -113,17 +117,20 @@ void Carrier::translate_deletes(const MissingFile& file, FileFormat format) {
   route_.resources.throttle(file.size);
   route_.resources.with_memory(file.size * kDeleteDecodingFactor, [&] {
     const std::string bytes = source_.storage().read(from);
-    check_size({.from = from, .size = file.size, .accept_other_size = route_.settings.fix_sizes}, bytes.size());
+    check_size({.from = from, .size = file.size, .accept_other_size = route_.settings.fix_sizes},
+               bytes.size());
     DeleteFile translated = while_reading(from, [&] {
-      return map_position_deletes(bytes, format, [&](std::string_view path) { return inventory_.path_of_copy(path); });
+      return map_position_deletes(bytes, format,
+                                  [&](std::string_view path) { return inventory_.path_of_copy(path); });
     });
     if (publish(file.path, translated.bytes, std::move(translated.facts))) {
- count_copied({from, inventory_.path_of_translation(file.path), translated.bytes.size(), start_ms});
-}
+      count_copied({from, inventory_.path_of_translation(file.path), translated.bytes.size(), start_ms});
+    }
   });
 }
 
-void Carrier::translate(const std::string& path, std::string (*translator)(std::string_view, const Inventory&)) {
+void Carrier::translate(const std::string& path,
+                        std::string (*translator)(std::string_view, const Inventory&)) {
   const auto bytes = source_.read(path);
   publish(path, while_reading(path, [&] { return translator(*bytes, inventory_); }));
 }

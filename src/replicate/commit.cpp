@@ -7,7 +7,8 @@
 namespace serac {
 namespace {
 
-CatalogEntry commit_and_compare(Catalog& target, const TableId& id, const CatalogEntry* base, const Json& metadata) {
+CatalogEntry commit_and_compare(Catalog& target, const TableId& id, const CatalogEntry* base,
+                                const Json& metadata) {
   const std::string location = target.commit(id, base, metadata);
   std::optional<CatalogEntry> result = target.load(id);
   if (!result || (!location.empty() && result->metadata_location != location)) {
@@ -31,7 +32,8 @@ std::string commit_replica(Catalog& target, const TableId& id, const CatalogEntr
   // new settings before its older snapshots follow them.
   ReplicaRecord partial = ReplicaRecord::read(metadata).value_or(ReplicaRecord{});
   partial.source_digest.clear();
-  if (base != nullptr) partial.settings = ReplicaRecord::read(base->metadata).value_or(ReplicaRecord{}).settings;
+  if (base != nullptr)
+    partial.settings = ReplicaRecord::read(base->metadata).value_or(ReplicaRecord{}).settings;
   CatalogEntry reached;
   while (std::optional<Json> step = target.next_step(base, metadata)) {
     partial.write(*step);

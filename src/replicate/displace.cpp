@@ -14,7 +14,8 @@ constexpr std::size_t kDateLength = std::string_view("20260131_235959").size();
 
 void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry, const TableId& name) {
   const std::string location = absolute_path(entry.metadata.string("location"));
-  const std::string folder = route.target.fixed_location(name).value_or(location + name.name.substr(id.name.size()));
+  const std::string folder =
+      route.target.fixed_location(name).value_or(location + name.name.substr(id.name.size()));
   Observer silent;
   const Route aside{route.target,
                     route.target,
@@ -33,7 +34,8 @@ void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry
 }  // namespace
 
 TableId displaced_name(const TableId& id, const CatalogEntry& entry) {
-  return {id.space, cat("{}{}{}", id.name, kMark, format_time(last_change_ms(entry.metadata), "%Y%m%d_%H%M%S"))};
+  return {id.space,
+          cat("{}{}{}", id.name, kMark, format_time(last_change_ms(entry.metadata), "%Y%m%d_%H%M%S"))};
 }
 
 TableId free_displaced_name(const Catalog& catalog, const TableId& id, const CatalogEntry& entry) {

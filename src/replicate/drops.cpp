@@ -41,7 +41,9 @@ std::vector<TableReport> handle_dropped_tables(const Route& route, const Selecti
     if (is_mass && !confirmed) {
       report.status = TableStatus::kSkipped;
       report.deletion_held = true;
-      report.error = "the source has lost most of its tables at once, so dropping this one waits for --confirm-deletions";
+      report.error =
+          "the source has lost most of its tables at once, so dropping this one waits for "
+          "--confirm-deletions";
     } else {
       report.error = failure_of([&] { route.target.drop(id); }).value_or("");
       if (report.error.empty()) report.status = TableStatus::kReplicated;

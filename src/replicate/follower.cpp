@@ -18,6 +18,7 @@ namespace {
 constexpr std::int64_t kLookAtTargetEveryMs = kMinuteMs;
 // A table that is renamed by way of another name is gone for a moment.
 constexpr std::int64_t kDropAfterMs = 2000;
+constexpr std::int64_t kLookAgainMs = 5000;
 
 class Follower {
  public:
@@ -32,13 +33,16 @@ class Follower {
     for (int failures = 0;;) {
       const std::int64_t start_ms = now_ms();
       const std::optional<std::string> error = failure_of([&] { poll(); });
-      route_.observer.polled(start_ms, error.value_or(""));
+      if (!error) look_at_target();
+      route_.observer.polled(start_ms, error.value_or(target_error_));
       if (!error) {
-        if (const auto failure = failure_of([&] { do_chores(); })) route_.observer.warned(*failure);
+        if (const auto failure = failure_of([&] { handle_drops(); })) route_.observer.warned(*failure);
       }
       failures = error ? failures + 1 : 0;
-      if (error) RetryPolicy{.first_wait_seconds = 0.5, .longest_wait_seconds = 10}.wait_before_retry(failures);
-      sleep_seconds(static_cast<double>(std::max<std::int64_t>(start_ms + poll_ms - now_ms(), poll_ms / 2)) / 1000);
+      if (error)
+        RetryPolicy{.first_wait_seconds = 0.5, .longest_wait_seconds = 10}.wait_before_retry(failures);
+      sleep_seconds(static_cast<double>(std::max<std::int64_t>(start_ms + poll_ms - now_ms(), poll_ms / 2)) /
+                    1000);
     }
   }
 
@@ -46,6 +50,7 @@ class Follower {
   struct Table {
     std::string replica_location;  // Empty unless it was up to date, and has not changed since.
     std::int64_t tidied_ms = 0;    // When it last had a clean-up; 0 before its first success.
+    bool deletion_held = false;
   };
 
   void poll() {
@@ -59,7 +64,8 @@ class Follower {
       may_have_orphans_ = true;
       look_for_drops_ms_ = now_ms() + kDropAfterMs;
     }
-    for (const TableId& id : changes.changed) enqueue(id, is_first ? WorkQueue::Urgency::kRoutine : WorkQueue::Urgency::kChanged);
+    for (const TableId& id : changes.changed)
+      enqueue(id, is_first ? WorkQueue::Urgency::kRoutine : WorkQueue::Urgency::kChanged);
   }
 
   void enqueue(const TableId& id, WorkQueue::Urgency urgency) {
@@ -69,34 +75,54 @@ class Follower {
     queue_.add(id, urgency);
   }
 
-  void do_chores() {
-    if (now_ms() >= look_for_drops_ms_ && queue_.is_idle()) {
-      look_for_drops_ms_ = now_ms() + kHourMs;
-      const bool confirmed = std::exchange(may_drop_many_, false);
-      for (const TableReport& report : handle_dropped_tables(route_, selection_, table_ids(false), confirmed)) {
-        route_.observer.finished(report);
-      }
+  void handle_drops() {
+    if (now_ms() < look_for_drops_ms_) return;
+    // While a table has yet to get its replica, a replica that seems dropped may be its only copy.
+    const bool is_settled = queue_.is_idle() && !has_table_without_replica();
+    Route route = route_;
+    route.settings.retention.drop_tables &= is_settled;
+    look_for_drops_ms_ = now_ms() + kLookAgainMs;
+    for (const TableReport& report :
+         handle_dropped_tables(route, selection_, table_ids(false), may_drop_many_)) {
+      route_.observer.finished(report);
     }
+    if (!is_settled) return;
+    may_drop_many_ = false;
+    look_for_drops_ms_ = now_ms() + kHourMs;
+  }
+
+  bool has_table_without_replica() {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::any_of(tables_, [](const auto& pair) { return pair.second.tidied_ms == 0; });
+  }
+
+  void look_at_target() {
     if (now_ms() < look_at_target_ms_) return;
-    look_at_target_ms_ = now_ms() + std::min(kLookAtTargetEveryMs, tidy_every_ms());
-    for (const TableId& id : tables_needing_a_look()) enqueue(id, WorkQueue::Urgency::kRoutine);
+    const auto failure = failure_of([&] {
+      for (const TableId& id : tables_needing_a_look()) enqueue(id, WorkQueue::Urgency::kRoutine);
+    });
+    target_error_ = failure ? "the target: " + *failure : "";
+    look_at_target_ms_ = now_ms() + std::min(failure ? kLookAgainMs : kLookAtTargetEveryMs, tidy_every_ms());
   }
 
   std::int64_t tidy_every_ms() const {
     const Retention& retention = route_.settings.retention;
-    return std::clamp<std::int64_t>(std::min(retention.grace_ms, retention.retain_ms > 0 ? retention.retain_ms : kHourMs), 1000, kHourMs);
+    return std::clamp<std::int64_t>(
+        std::min(retention.grace_ms, retention.retain_ms > 0 ? retention.retain_ms : kHourMs), 1000, kHourMs);
   }
 
   // Those whose replica someone else has changed or dropped, or whose clean-up is due.
   std::vector<TableId> tables_needing_a_look() {
     std::map<TableId, std::string> replicas;
-    for (Selected& table : selection_.neighbours(route_.target)) replicas[table.id] = std::move(table.metadata_location);
+    for (Selected& table : selection_.neighbours(route_.target))
+      replicas[table.id] = std::move(table.metadata_location);
     const std::scoped_lock lock(mutex_);
     std::vector<TableId> found;
     for (const auto& [id, table] : tables_) {
       if (table.replica_location.empty()) continue;
       const auto replica = replicas.find(id);
-      const bool differs = replica == replicas.end() || (!replica->second.empty() && replica->second != table.replica_location);
+      const bool differs = replica == replicas.end() ||
+                           (!replica->second.empty() && replica->second != table.replica_location);
       if (differs || now_ms() - table.tidied_ms >= tidy_every_ms()) found.push_back(id);
     }
     return found;
@@ -115,14 +141,17 @@ class Follower {
     const std::scoped_lock lock(mutex_);
     const auto table = tables_.find(id);
     const std::int64_t tidied_ms = table == tables_.end() ? 0 : table->second.tidied_ms;
-    OperationOptions options = tidied_ms == 0 && now_ms() < leave_until_ms_ ? options_.for_table(id) : OperationOptions{};
+    OperationOptions options =
+        tidied_ms == 0 && now_ms() < leave_until_ms_ ? options_.for_table(id) : OperationOptions{};
     options.clean_up = now_ms() - tidied_ms >= tidy_every_ms();
     return options;
   }
 
   Renames follow_rename(const TablePair& pair) {
     const std::string uuid = uuid_of(pair.source.metadata);
-    if (uuid.empty() || (pair.target && uuid_of(pair.target->metadata) == uuid) || !route_.target.abilities().rename) return {};
+    if (uuid.empty() || (pair.target && uuid_of(pair.target->metadata) == uuid) ||
+        !route_.target.abilities().rename)
+      return {};
     const std::scoped_lock one_at_a_time(renaming_);
     if (!has_seen_target_ && !selection_.neighbours(route_.target).empty()) may_have_orphans_ = true;
     has_seen_target_ = true;
@@ -151,7 +180,11 @@ class Follower {
     if (table == tables_.end()) return true;
     report.changed_since = queue_.is_waiting(id);
     if (succeeded && !report.changed_since) table->second.replica_location = report.metadata_location;
-    if (succeeded && options.clean_up) table->second.tidied_ms = now_ms();
+    if (succeeded && options.clean_up) {
+      table->second.tidied_ms = now_ms();
+      table->second.deletion_held = report.deletion_held;
+    }
+    report.deletion_held = table->second.deletion_held;
     route_.observer.finished(report);
     return succeeded;
   }
@@ -168,6 +201,7 @@ class Follower {
   bool may_drop_many_ = options_.confirm_deletions;
   std::int64_t look_for_drops_ms_ = 0;
   std::int64_t look_at_target_ms_ = 0;
+  std::string target_error_;
 
   std::mutex renaming_;
   bool has_seen_target_ = false;
@@ -179,7 +213,8 @@ class Follower {
 
 }  // namespace
 
-void follow_tables(const Route& route, const Selection& selection, const OperationOptions& options, std::int64_t poll_ms) {
+void follow_tables(const Route& route, const Selection& selection, const OperationOptions& options,
+                   std::int64_t poll_ms) {
   Follower(route, selection, options).run(poll_ms);
 }
 

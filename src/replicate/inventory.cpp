@@ -16,7 +16,8 @@ Hash128 copy_key(std::string_view target_path) { return hash128(canonical_path(t
 std::string alternative_name(std::string_view plain_name, std::string_view bytes) {
   const std::string_view name = file_name(plain_name);
   const std::size_t dot = plain_name.size() - name.size() + std::min(name.rfind('.'), name.size());
-  return cat("{}{}{}{}", plain_name.substr(0, dot), kMark, fingerprint(bytes, kMarkDigits), plain_name.substr(dot));
+  return cat("{}{}{}{}", plain_name.substr(0, dot), kMark, fingerprint(bytes, kMarkDigits),
+             plain_name.substr(dot));
 }
 
 std::string plain_name(std::string_view path) {
@@ -24,7 +25,8 @@ std::string plain_name(std::string_view path) {
   const std::size_t mark = path.rfind(kMark);
   if (mark == std::string_view::npos) return plain;
   const std::string_view rest = path.substr(mark + kMark.size());
-  if (!rest.contains('/') && std::min(rest.find_first_not_of("0123456789abcdef"), rest.size()) == kMarkDigits) {
+  if (!rest.contains('/') &&
+      std::min(rest.find_first_not_of("0123456789abcdef"), rest.size()) == kMarkDigits) {
     plain.erase(mark, kMark.size() + kMarkDigits);
   }
   return plain;
@@ -55,7 +57,8 @@ bool Inventory::has_own_spellings() const {
   return !spellings_.empty();
 }
 
-std::optional<std::uint64_t> Inventory::size_of_copy(std::string_view source_path, bool only_if_compared) const {
+std::optional<std::uint64_t> Inventory::size_of_copy(std::string_view source_path,
+                                                     bool only_if_compared) const {
   const Hash128 key = copy_key(placement_.paths.target_of(source_path));
   const std::scoped_lock lock(mutex_);
   const auto found = copies_.find(key);
@@ -63,8 +66,17 @@ std::optional<std::uint64_t> Inventory::size_of_copy(std::string_view source_pat
   return found->second.first;
 }
 
-const Translation* Inventory::translation_of(std::string_view source_path) const {
+Hash128 Inventory::key_of_translation(std::string_view source_path) const {
+  // A manifest is named again by nearly every later snapshot.
+  const Hash128 spelled = hash128(source_path);
+  if (const std::scoped_lock lock(mutex_); keys_.contains(spelled)) return keys_[spelled];
   const Hash128 key = translation_key(placement_.paths.target_of(source_path));
+  const std::scoped_lock lock(mutex_);
+  return keys_[spelled] = key;
+}
+
+const Translation* Inventory::translation_of(std::string_view source_path) const {
+  const Hash128 key = key_of_translation(source_path);
   const std::scoped_lock lock(mutex_);
   const auto found = translations_.find(key);
   return found == translations_.end() ? nullptr : &found->second;

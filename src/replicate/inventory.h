@@ -38,7 +38,9 @@ class Inventory {
   void add_spelling(std::string_view target_path);
   bool has_own_spellings() const;
 
-  std::optional<std::uint64_t> size_of_copy(std::string_view source_path, bool only_if_compared = false) const;
+  std::optional<std::uint64_t> size_of_copy(std::string_view source_path,
+                                            bool only_if_compared = false) const;
+  Hash128 key_of_translation(std::string_view source_path) const;
   const Translation* translation_of(std::string_view source_path) const;
 
   // What the replica calls a file, whether or not it has it yet.
@@ -54,6 +56,7 @@ class Inventory {
   Index<std::pair<std::uint64_t, bool>> copies_;
   Index<Translation> translations_;
   Index<std::string> spellings_;
+  mutable Index<Hash128> keys_;
 };
 
 }  // namespace serac

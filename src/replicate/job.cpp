@@ -15,12 +15,16 @@ constexpr std::size_t kTablesAtOnce = 8;
 class Pass {
  public:
   Pass(const Route& route, const Selection& selection, const OperationOptions& options)
-      : route_(route), selection_(selection), options_(options), tables_(selection.list(route.source, route.observer)) {}
+      : route_(route),
+        selection_(selection),
+        options_(options),
+        tables_(selection.list(route.source, route.observer)) {}
 
   std::vector<TableReport> run() {
     for (const Selected& table : tables_) route_.observer.queued(table.id.to_string());
     ThreadPool& pool = route_.resources.pool();
-    pool.for_each(tables_.size(), [&](std::size_t index) { replicate_if_settled(tables_[index]); }, kTablesAtOnce);
+    pool.for_each(
+        tables_.size(), [&](std::size_t index) { replicate_if_settled(tables_[index]); }, kTablesAtOnce);
 
     const Renames renames = follow_renames(route_, selection_, newcomers_, settled_, options_.dry_run);
     pool.for_each(
@@ -29,7 +33,13 @@ class Pass {
     if (!options_.dry_run) {
       std::set<TableId> present;
       for (const Selected& table : tables_) present.insert(table.id);
-      for (TableReport& report : handle_dropped_tables(route_, selection_, present, options_.confirm_deletions)) finish(std::move(report));
+      // The replica of a table that has failed under its new name may be its only copy.
+      Route route = route_;
+      route.settings.retention.drop_tables &=
+          !std::ranges::contains(reports_, TableStatus::kFailed, &TableReport::status);
+      for (TableReport& report :
+           handle_dropped_tables(route, selection_, present, options_.confirm_deletions))
+        finish(std::move(report));
     }
     std::ranges::sort(reports_, {}, &TableReport::table);
     return std::move(reports_);
@@ -65,7 +75,8 @@ class Pass {
     }
     const auto old_name = renames.old_names.find(id);
     const bool renamed = old_name != renames.old_names.end();
-    TableReport report = replicate_table(route_, {id, renamed && options_.dry_run ? old_name->second : id}, options_.for_table(id));
+    TableReport report = replicate_table(route_, {id, renamed && options_.dry_run ? old_name->second : id},
+                                         options_.for_table(id));
     renames.mention_in(report, id);
     finish(std::move(report));
   }
@@ -103,7 +114,8 @@ void check_warehouses(const Route& route) {
   if (route.source.storage().identity(settings.source_warehouse) ==
       route.target.storage().identity(settings.target_warehouse)) {
     fail(Fault::kUsage,
-         "source and target have the same warehouse, {}; give the target its own, add a mapping, or set data: shared",
+         "source and target have the same warehouse, {}; give the target its own, add a mapping, or set "
+         "data: shared",
          settings.target_warehouse);
   }
 }

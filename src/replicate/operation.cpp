@@ -66,14 +66,16 @@ class Attempt {
   bool follows() const { return standing_.kind == Standing::Kind::kFollowing && !pair_.source.is_view(); }
 
   bool has_outlived_snapshots() const {
-    return follows() && has_snapshots_past_retention(wanted_, base()->metadata, route_.settings.retention.retain_ms);
+    return follows() &&
+           has_snapshots_past_retention(wanted_, base()->metadata, route_.settings.retention.retain_ms);
   }
 
   Standing permitted_standing() const {
     Standing standing(route_, pair_);
     if (options_.restore_as) standing.disown("the table exists");
     if (standing.kind == Standing::Kind::kAhead && !options_.overwrite) {
-      fail(Fault::kRefused, "{}. Nothing was changed; --overwrite replaces it, and keeps it under a dated name",
+      fail(Fault::kRefused,
+           "{}. Nothing was changed; --overwrite replaces it, and keeps it under a dated name",
            standing.objection);
     }
     return standing;
@@ -99,7 +101,8 @@ class Attempt {
             .placement = placement_.choice,
             .owner = owner_fingerprint(route_.target, pair_.names.target),
             .files_folder = placement_.files_folder,
-            .own_spellings = inventory_.has_own_spellings()};
+            .own_spellings = inventory_.has_own_spellings(),
+            .retention = route_.settings.retention};
   }
 
   Json replica_metadata() const {
@@ -121,7 +124,8 @@ class Attempt {
       const std::string path = placement_.paths.readable(file.path);
       const std::optional<FileInfo> found = source.storage().stat(path);
       if (!found) fail(Fault::kNotFound, "{} does not exist", path);
-      check_size({.from = path, .size = file.size, .accept_other_size = route_.settings.fix_sizes}, found->size);
+      check_size({.from = path, .size = file.size, .accept_other_size = route_.settings.fix_sizes},
+                 found->size);
     };
     PlanInputs inputs{wanted, source, inventory_, survey ? &*survey : nullptr, pool};
     if (options_.dry_run) inputs.inspect = inspect;
@@ -142,8 +146,8 @@ class Attempt {
     route_.observer.planned(report_.table, planned.files, planned.bytes);
     if (!standing_.same_table) {
       create_missing_namespaces(route_.source, route_.target, pair_.names.target.space);
-      target_storage_ =
-          route_.target.storage().with_defaults(route_.target.storage_properties_to_create(pair_.names.target, draft));
+      target_storage_ = route_.target.storage().with_defaults(
+          route_.target.storage_properties_to_create(pair_.names.target, draft));
     }
     Carrier carrier(route_, source, target_storage_, inventory_, options_.repair, report_);
     carrier.carry(planned);
@@ -159,7 +163,8 @@ class Attempt {
     const CatalogEntry* replaced = base();
     if (standing_.displaces_target()) {
       const Displaced displaced = displace_target(route_, pair_, standing_);
-      report_.warnings.push_back(cat("the table that the target had is kept as {}", displaced.kept_as.to_string()));
+      report_.warnings.push_back(
+          cat("the table that the target had is kept as {}", displaced.kept_as.to_string()));
       if (displaced.name_is_free) replaced = nullptr;
     } else if (replaced == nullptr && pair_.source.is_view()) {
       create_missing_namespaces(route_.source, route_.target, pair_.names.target.space);
@@ -172,9 +177,11 @@ class Attempt {
     if (follows()) {
       // Without the note the files merely stay, which is no reason to fall behind.
       const auto failure = failure_of([&] { note_unreachable(target_storage_, base()->metadata, metadata); });
-      if (failure) report_.warnings.push_back("the files of expired snapshots will not be cleaned up: " + *failure);
+      if (failure)
+        report_.warnings.push_back("the files of expired snapshots will not be cleaned up: " + *failure);
     }
-    report_.metadata_location = commit_replica(route_.target, pair_.names.target, replaced, std::move(metadata));
+    report_.metadata_location =
+        commit_replica(route_.target, pair_.names.target, replaced, std::move(metadata));
   }
 
   const Route& route_;
@@ -206,7 +213,8 @@ bool follows_own_replica(const Route& route, const TablePair& pair, const std::s
   for (const std::string& name : list_metadata_files(storage, folder) | std::views::reverse) {
     CatalogEntry earlier;
     if (failure_of([&] { earlier = read_entry(storage, join_path(folder, name)); })) continue;
-    return uuid_of(earlier.metadata) == uuid_of(pair.source.metadata) && is_untouched_replica(earlier, route.source);
+    return uuid_of(earlier.metadata) == uuid_of(pair.source.metadata) &&
+           is_untouched_replica(earlier, route.source);
   }
   return false;
 }
@@ -218,12 +226,14 @@ TablePair load_pair(const Route& route, const TableNames& names, const Operation
   if (!location || !repair->contains(canonical_path(*location))) return TablePair::load(route, names);
   TablePair pair{names, load_existing(route.source, names.source), CatalogEntry{*location}};
   if (!options.overwrite && !follows_own_replica(route, pair, *location)) {
-    fail(Fault::kRefused, "nothing shows that {} was a replica of this table; --overwrite replaces it regardless", *location);
+    fail(Fault::kRefused,
+         "nothing shows that {} was a replica of this table; --overwrite replaces it regardless", *location);
   }
   return pair;
 }
 
-void clean_up_replica(const Route& route, const TableId& id, const OperationOptions& options, TableReport& report) {
+void clean_up_replica(const Route& route, const TableId& id, const OperationOptions& options,
+                      TableReport& report) {
   const auto failure = failure_of([&] {
     const std::optional<CatalogEntry> replica = route.target.load(id);
     if (!replica || replica->is_view() || !is_untouched_replica(*replica, route.source)) return;
@@ -233,8 +243,9 @@ void clean_up_replica(const Route& route, const TableId& id, const OperationOpti
     const CleanUpResult result = clean_up(storage, *replica, retention, route.resources.pool());
     report.deletion_held = result.held;
     if (!result.held) return;
-    report.warnings.push_back(cat("clean-up would delete {} of {}, most of the table; it waits for --confirm-deletions",
-                                  count_of(result.files, "file"), format_bytes(result.bytes)));
+    report.warnings.push_back(
+        cat("clean-up would delete {} of {}, most of the table; it waits for --confirm-deletions",
+            count_of(result.files, "file"), format_bytes(result.bytes)));
   });
   if (failure) report.warnings.push_back("clean-up failed: " + *failure);
 }
@@ -245,25 +256,36 @@ void run_attempts(const Route& route, const TableNames& names, const OperationOp
   for (int attempts = 1;; ++attempts, loaded.reset()) {
     TablePair pair = loaded ? std::move(*loaded) : load_pair(route, names, options);
     if (options.restore_as) options.restore_as(pair.source.metadata);
+    if (!pair.target) route.observer.missing(report.table);
     if (pair.source.is_view() && !route.target.abilities().views) {
       report.status = TableStatus::kSkipped;
       report.error = "it is a view, and the target catalog takes no views";
       return;
     }
+    const std::uint64_t copied_before = report.files_copied;
     try {
       Attempt(route, pair, options, report).run();
       if (may_have_committed) report.status = TableStatus::kReplicated;
-      if (options.clean_up && !options.dry_run && pair.target) clean_up_replica(route, names.target, options, report);
+      if (options.clean_up && !options.dry_run && pair.target)
+        clean_up_replica(route, names.target, options, report);
       return;
     } catch (const Error& error) {
       const Fault fault = error.fault();
       // A request that was sent again after a lost reply conflicts with itself.
       may_have_committed |= fault == Fault::kCommitUnknown || fault == Fault::kConflict;
       // A source that has moved on may have expired the missing file.
-      if (fault == Fault::kNotFound && route.source.metadata_location(names.source) == pair.source.metadata_location) {
+      if (fault == Fault::kNotFound &&
+          route.source.metadata_location(names.source) == pair.source.metadata_location) {
         throw Error(fault, error.what() + advice_on_missing_files(route, pair.source));
       }
-      const bool worth_another = fault == Fault::kNotFound || fault == Fault::kConflict || fault == Fault::kCommitUnknown;
+      // Credentials that a catalog lent may have run out, and loading the table gets new ones.
+      if (fault == Fault::kDenied && report.files_copied > copied_before &&
+          (route.source.abilities().builds_metadata || route.target.abilities().builds_metadata)) {
+        attempts = 0;
+        continue;
+      }
+      const bool worth_another =
+          fault == Fault::kNotFound || fault == Fault::kConflict || fault == Fault::kCommitUnknown;
       if (!worth_another || attempts == kMostAttempts) throw;
     }
     RetryPolicy{}.wait_before_retry(attempts);
@@ -271,6 +293,10 @@ void run_attempts(const Route& route, const TableNames& names, const OperationOp
 }
 
 }  // namespace
+
+OperationOptions OperationOptions::spend() {
+  return std::exchange(*this, OperationOptions{.dry_run = dry_run, .clean_up = clean_up});
+}
 
 OperationOptions OperationOptions::for_table(const TableId& id) const {
   OperationOptions options = *this;

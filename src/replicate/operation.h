@@ -9,7 +9,7 @@ namespace serac {
 
 struct OperationOptions {
   bool overwrite = false;
-  bool dry_run = false;           // Report what would be copied, and write nothing.
+  bool dry_run = false;            // Report what would be copied, and write nothing.
   const Damage* repair = nullptr;  // Translate everything anew, and replace these files.
   bool clean_up = false;
   bool confirm_deletions = false;
@@ -17,6 +17,8 @@ struct OperationOptions {
   std::function<void(Json&)> restore_as;
   Strings tables_to_overwrite;
 
+  // Returns the options as they are, and keeps no leave to overwrite or delete for a later use.
+  OperationOptions spend();
   OperationOptions for_table(const TableId& id) const;
 };
 

@@ -23,8 +23,8 @@ PathMap::PathMap(std::vector<PathRule> rules) : rules_(std::move(rules)) {
         fail(Fault::kRefused, "{} is mapped twice: to {} and to {}", rule.from, rules_[i].to, rule.to);
       }
       if (roots_[i] == root && rules_[i].read_from != rule.read_from) {
-        fail(Fault::kRefused, "both {} and {} are mapped to {}; give each a folder of its own", rules_[i].from,
-             rule.from, rule.to);
+        fail(Fault::kRefused, "both {} and {} are mapped to {}; give each a folder of its own",
+             rules_[i].from, rule.from, rule.to);
       }
     }
     roots_.push_back(root);
@@ -36,8 +36,9 @@ std::optional<PathMap::Match> PathMap::find(std::string_view source_path) const 
   for (std::size_t i = 0; i < rules_.size(); ++i) {
     if (rules_[i].from.empty()) {
       const PathParts parts = split_path(place);
-      return Match{i, cat("/{}{}", parts.scheme.empty() ? "file" : cat("{}/{}", parts.scheme, parts.authority),
-                          parts.path)};
+      return Match{i,
+                   cat("/{}{}", parts.scheme.empty() ? "file" : cat("{}/{}", parts.scheme, parts.authority),
+                       parts.path)};
     }
     if (const auto rest = path_below(rules_[i].from, place)) return Match{i, std::string(*rest)};
   }
@@ -66,8 +67,8 @@ std::string PathMap::target_of(std::string_view source_path) const {
     const std::string place = roots_[index] + rest;
     const auto below = path_below(roots_[other], place);
     if (below && cat("{}{}", rules_[other].read_from, *below) != rule.read_from + rest) {
-      fail(Fault::kRefused, "{} would land in {}, which is where {} is mapped to", source_path, rules_[other].to,
-           rules_[other].from);
+      fail(Fault::kRefused, "{} would land in {}, which is where {} is mapped to", source_path,
+           rules_[other].to, rules_[other].from);
     }
   }
   return rule.to + rest;
@@ -89,11 +90,15 @@ std::optional<PathMap::Match> PathMap::find_root(std::string_view target_path) c
 }
 
 std::optional<std::string> PathMap::spelling_of(std::string_view target_path) const {
-  return find_root(target_path).transform([&](const Match& match) { return rules_[match.rule].to + match.rest; });
+  return find_root(target_path).transform([&](const Match& match) {
+    return rules_[match.rule].to + match.rest;
+  });
 }
 
 std::optional<std::string> PathMap::original_of(std::string_view target_path) const {
-  return find_root(target_path).transform([&](const Match& match) { return rules_[match.rule].from + match.rest; });
+  return find_root(target_path).transform([&](const Match& match) {
+    return rules_[match.rule].from + match.rest;
+  });
 }
 
 }  // namespace serac

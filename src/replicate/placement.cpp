@@ -22,18 +22,22 @@ bool overlap(const std::string& first, const std::string& second) {
 bool has_table_in(const Catalog& catalog, const Namespace& space, const std::string& folder) {
   for (const Listed& table : space.empty() ? std::vector<Listed>{} : catalog.list(space)) {
     if (table.kind == ObjectKind::kOther) continue;
-    const std::string location =
-        table.metadata_location.empty() ? catalog.metadata_location({space, table.name}).value_or("/") : table.metadata_location;
+    const std::string location = table.metadata_location.empty()
+                                     ? catalog.metadata_location({space, table.name}).value_or("/")
+                                     : table.metadata_location;
     if (path_below(folder, canonical_path(location))) return true;
   }
-  return std::ranges::any_of(catalog.list_namespaces(space), [&](const Namespace& child) { return has_table_in(catalog, child, folder); });
+  return std::ranges::any_of(catalog.list_namespaces(space),
+                             [&](const Namespace& child) { return has_table_in(catalog, child, folder); });
 }
 
-bool is_taken(const Route& route, const TablePair& pair, const Standing& standing, const std::string& folder) {
+bool is_taken(const Route& route, const TablePair& pair, const Standing& standing,
+              const std::string& folder) {
   const Storage& storage = route.target.storage();
   if (pair.target) {
     const Json& location = pair.target->metadata["location"];
-    const std::string present = location.is_null() ? folder_beside(pair.target->metadata_location) : location.string();
+    const std::string present =
+        location.is_null() ? folder_beside(pair.target->metadata_location) : location.string();
     // Where the metadata file is lost, the folder is this replica's own.
     if (canonical_path(present) == canonical_path(folder)) return !location.is_null();
   }
@@ -76,12 +80,13 @@ std::string tag_of(const TablePair& pair, const Standing& standing) {
   if (standing.disowned) return random_uuid().substr(0, kTagLength);
   const CatalogEntry& source = pair.source;
   const std::string uuid = uuid_of(source.metadata);
-  const bool is_plain = uuid.size() >= kTagLength && uuid.find_first_not_of("0123456789abcdef-") == std::string::npos;
+  const bool is_plain =
+      uuid.size() >= kTagLength && uuid.find_first_not_of("0123456789abcdef-") == std::string::npos;
   return is_plain ? uuid.substr(0, kTagLength) : fingerprint(source.metadata["location"].text(), kTagLength);
 }
 
-void choose_folder(const Route& route, const TablePair& pair, const Standing& standing, const PathMap& general,
-                   Placement& placement) {
+void choose_folder(const Route& route, const TablePair& pair, const Standing& standing,
+                   const PathMap& general, Placement& placement) {
   const std::string& source_location = pair.source.metadata.string("location");
   const std::string& warehouse = route.settings.target_warehouse;
   const bool mapped = general.covers(source_location);
@@ -132,8 +137,9 @@ void refuse_overlap(const Route& route, const PathMap& paths) {
       if (read.from.empty()) continue;
       const std::string source = route.source.storage().identity(read.read_from);
       if (&read == &written ? overlap(source, target) : path_below(source, target).has_value()) {
-        fail(Fault::kRefused, "the target {} and the source {} lie one inside the other; choose a folder apart",
-             written.to, read.read_from);
+        fail(Fault::kRefused,
+             "the target {} and the source {} lie one inside the other; choose a folder apart", written.to,
+             read.read_from);
       }
     }
   }
@@ -141,7 +147,8 @@ void refuse_overlap(const Route& route, const PathMap& paths) {
 
 std::string settings_fingerprint(const Placement& placement, const CatalogEntry& source) {
   // A source that is itself a replica may translate a file anew and keep its name.
-  Strings facts{placement.shares_data ? "shared" : "copy", source.metadata["properties"]["serac.settings"].text()};
+  Strings facts{placement.shares_data ? "shared" : "copy",
+                source.metadata["properties"]["serac.settings"].text()};
   for (const PathRule& rule : placement.paths.rules()) facts.push_back(cat("{} {}", rule.from, rule.to));
   return fingerprint(join(facts, "\n"), 2 * kTagLength);
 }

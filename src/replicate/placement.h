@@ -14,10 +14,10 @@ struct Placement {
   std::string files_folder;  // Below the location, where that is fixed and another table had it first.
   PathMap paths;
   bool shares_data = false;
-  bool fixed = false;           // The catalog derives the location from the name.
-  std::string choice;           // A fingerprint of what decided the location, which holds while this does.
-  std::string settings;         // A fingerprint of all that shapes the translated files.
-  Claim claim;  // Keeps this process's other tables out of a folder that is still empty.
+  bool fixed = false;    // The catalog derives the location from the name.
+  std::string choice;    // A fingerprint of what decided the location, which holds while this does.
+  std::string settings;  // A fingerprint of all that shapes the translated files.
+  Claim claim;           // Keeps this process's other tables out of a folder that is still empty.
 };
 
 // Writes nothing. Throws kRefused if the replica would overlap its source.

@@ -53,10 +53,12 @@ class Planner {
     } else {
       for (const Snapshot& snapshot : in_.wanted.snapshots) plan_.snapshots.push_back(&snapshot);
     }
-    in_.pool.for_each(plan_.snapshots.size(),
-                      [&](std::size_t index) { problems_.attempt([&] { read_list(*plan_.snapshots[index]); }); });
+    in_.pool.for_each(plan_.snapshots.size(), [&](std::size_t index) {
+      problems_.attempt([&] { read_list(*plan_.snapshots[index]); });
+    });
     if (in_.survey != nullptr) {
-      in_.survey->read_replaced_manifests([&](const Hash128& key) { return uses_[key] >= plan_.snapshots.size(); });
+      in_.survey->read_replaced_manifests(
+          [&](const Hash128& key) { return uses_[key] >= plan_.snapshots.size(); });
     }
 
     std::ranges::sort(new_manifests_, {}, [](const ManifestFile& manifest) {
@@ -83,9 +85,9 @@ class Planner {
     if (!snapshot.manifest_list.empty()) paths_.target_of(snapshot.manifest_list);
     std::vector<ManifestFile> manifests = in_.source.manifests_of(snapshot);
     refuse_if_cut_short(snapshot, manifests);
+    const std::scoped_lock lock(mutex_);
     for (ManifestFile& manifest : manifests) {
-      const Hash128 key = translation_key(paths_.target_of(manifest.path));
-      const std::scoped_lock lock(mutex_);
+      const Hash128 key = in_.inventory.key_of_translation(manifest.path);
       if (uses_[key]++ == 0 && in_.inventory.translation_of(manifest.path) == nullptr) {
         new_manifests_.push_back(std::move(manifest));
       }
@@ -96,7 +98,8 @@ class Planner {
   void refuse_if_cut_short(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests) const {
     if (!manifests.empty() || snapshot.total_data_files <= 0) return;
     fail(Fault::kDamaged, "{} lists no manifests, but its snapshot has {}: it may be cut short",
-         snapshot.manifest_list, count_of(static_cast<std::uint64_t>(snapshot.total_data_files), "data file"));
+         snapshot.manifest_list,
+         count_of(static_cast<std::uint64_t>(snapshot.total_data_files), "data file"));
   }
 
   PlannedManifest read_manifest(const ManifestFile& manifest) {
@@ -120,13 +123,16 @@ class Planner {
   void check_length(const ManifestFile& manifest, const std::string& name, std::uint64_t length,
                     std::int64_t entries) {
     if (!manifest.length || manifest.length == length) return;
-    const std::string mismatch = cat("{} is {} bytes long, but its list records {}", name, length, *manifest.length);
+    const std::string mismatch =
+        cat("{} is {} bytes long, but its list records {}", name, length, *manifest.length);
     if (manifest.entry_count != entries) {
-      fail(Fault::kDamaged, "{}, and the list does not confirm its {} entries: it may be cut short", mismatch, entries);
+      fail(Fault::kDamaged, "{}, and the list does not confirm its {} entries: it may be cut short", mismatch,
+           entries);
     }
     const std::scoped_lock lock(mutex_);
     if (wrong_lengths_++ == 0) {
-      plan_.warnings.push_back(mismatch + "; the entry counts agree, so the replica records the true manifest_length");
+      plan_.warnings.push_back(mismatch +
+                               "; the entry counts agree, so the replica records the true manifest_length");
     }
   }
 
@@ -157,8 +163,10 @@ class Planner {
 std::optional<MissingFile> MissingFile::of(const ManifestEntry& entry, const Inventory& inventory) {
   if (inventory.placement().shares_data) return std::nullopt;
   // A path that is added again may have other content now.
-  const bool present = entry.holds_paths() ? inventory.translation_of(entry.path) != nullptr
-                                           : inventory.size_of_copy(entry.path, entry.status == EntryStatus::kAdded) == entry.size;
+  const bool present =
+      entry.holds_paths()
+          ? inventory.translation_of(entry.path) != nullptr
+          : inventory.size_of_copy(entry.path, entry.status == EntryStatus::kAdded) == entry.size;
   if (present || !entry.is_live()) return std::nullopt;
   return MissingFile{std::string(entry.path), entry.size,
                      entry.holds_paths() ? std::optional(entry.format()) : std::nullopt};

@@ -16,18 +16,24 @@ constexpr std::size_t kShortFingerprint = 16;
 void describe_view(const Json& metadata, Strings& facts) {
   facts.push_back(cat("version {}", metadata["current-version-id"].text()));
   for (const Json& version : metadata["versions"].items()) {
-    if (version["version-id"] == metadata["current-version-id"]) facts.push_back(version["timestamp-ms"].text());
+    if (version["version-id"] == metadata["current-version-id"])
+      facts.push_back(version["timestamp-ms"].text());
   }
 }
 
 void describe_table(const Json& metadata, Strings& facts) {
-  const auto id_of = [](const Json& holder, std::string_view key) { return holder.optional_integer(key).value_or(0); };
-  facts.push_back(cat("defaults {} {} {}", id_of(metadata, "current-schema-id"), id_of(metadata, "default-spec-id"),
-                      id_of(metadata, "default-sort-order-id")));
-  facts.push_back(cat("counters {} {}", id_of(metadata, "last-sequence-number"), id_of(metadata, "next-row-id")));
+  const auto id_of = [](const Json& holder, std::string_view key) {
+    return holder.optional_integer(key).value_or(0);
+  };
+  facts.push_back(cat("defaults {} {} {}", id_of(metadata, "current-schema-id"),
+                      id_of(metadata, "default-spec-id"), id_of(metadata, "default-sort-order-id")));
+  facts.push_back(
+      cat("counters {} {}", id_of(metadata, "last-sequence-number"), id_of(metadata, "next-row-id")));
   for (const Json& schema : schemas_of(metadata)) {
-    facts.push_back(cat("schema {} {}", id_of(schema, "schema-id"), type_name(Json::object({{"fields", comparable_fields(schema)}}))));
-    for (const auto& [id, name] : column_names(schema)) facts.push_back(cat("schema {} {} {}", id_of(schema, "schema-id"), id, name));
+    facts.push_back(cat("schema {} {}", id_of(schema, "schema-id"),
+                        type_name(Json::object({{"fields", comparable_fields(schema)}}))));
+    for (const auto& [id, name] : column_names(schema))
+      facts.push_back(cat("schema {} {} {}", id_of(schema, "schema-id"), id, name));
   }
   const auto describe = [&](const Json& definition, std::string_view id_key) {
     for (const Json& field : definition["fields"].items()) {
@@ -55,7 +61,8 @@ void describe_table(const Json& metadata, Strings& facts) {
 }  // namespace
 
 std::string state_digest(const Json& metadata) {
-  Strings facts{cat("table {} {} {}", uuid_of(metadata), metadata["format-version"].text(), metadata["location"].text())};
+  Strings facts{cat("table {} {} {}", uuid_of(metadata), metadata["format-version"].text(),
+                    metadata["location"].text())};
   for (const auto& [key, value] : metadata["properties"].members()) {
     if (!key.starts_with(kRecordPrefix)) facts.push_back(cat("property {}={}", key, value.text()));
   }
@@ -68,7 +75,9 @@ std::string state_digest(const Json& metadata) {
   return fingerprint(join(facts, "\n"));
 }
 
-std::string catalog_fingerprint(const Catalog& catalog) { return fingerprint(catalog.identity(), kShortFingerprint); }
+std::string catalog_fingerprint(const Catalog& catalog) {
+  return fingerprint(catalog.identity(), kShortFingerprint);
+}
 
 std::string owner_fingerprint(const Catalog& catalog, const TableId& id) {
   return fingerprint(cat("{}\n{}", catalog.identity(), id.to_string()), kShortFingerprint);
@@ -79,25 +88,29 @@ std::optional<ReplicaRecord> ReplicaRecord::read(const Json& metadata) {
     return metadata["properties"][cat("{}{}", kRecordPrefix, name)].text();
   };
   if (text("digest").empty()) return std::nullopt;
-  return ReplicaRecord{.source_catalog = text("source-catalog"),
-                       .source_table = text("source-table"),
-                       .source_metadata_location = text("source-metadata-location"),
-                       .source_digest = text("source-digest"),
-                       .source_updated_ms = parse_integer(text("source-updated-ms")).value_or(0),
-                       .source_sequence_number = parse_integer(text("source-sequence-number")).value_or(0),
-                       .snapshots = text("snapshots") == "latest" ? SnapshotChoice::kLatest : SnapshotChoice::kAll,
-                       .settings = text("settings"),
-                       .placement = text("placement"),
-                       .owner = text("owner"),
-                       .files_folder = text("files-folder"),
-                       .own_spellings = text("own-spellings") == "true",
-                       .digest = text("digest")};
+  return ReplicaRecord{
+      .source_catalog = text("source-catalog"),
+      .source_table = text("source-table"),
+      .source_metadata_location = text("source-metadata-location"),
+      .source_digest = text("source-digest"),
+      .source_updated_ms = parse_integer(text("source-updated-ms")).value_or(0),
+      .source_sequence_number = parse_integer(text("source-sequence-number")).value_or(0),
+      .snapshots = text("snapshots") == "latest" ? SnapshotChoice::kLatest : SnapshotChoice::kAll,
+      .settings = text("settings"),
+      .placement = text("placement"),
+      .owner = text("owner"),
+      .files_folder = text("files-folder"),
+      .own_spellings = text("own-spellings") == "true",
+      .digest = text("digest"),
+      .retention = {parse_integer(text("retain-ms")).value_or(0),
+                    parse_integer(text("grace-ms")).value_or(Retention{}.grace_ms)}};
 }
 
 bool ReplicaRecord::is_current(const ReplicaRecord& wanted) const {
   const auto facts = [](const ReplicaRecord& one) {
     return std::tuple(one.source_catalog, one.source_table, canonical_path(one.source_metadata_location),
-                      one.source_digest, one.snapshots, one.settings, one.placement, one.owner);
+                      one.source_digest, one.snapshots, one.settings, one.placement, one.owner,
+                      one.retention.retain_ms);
   };
   return facts(*this) == facts(wanted);
 }
@@ -122,6 +135,8 @@ void ReplicaRecord::write(Json& metadata) const {
   set("owner", owner);
   set("files-folder", files_folder);
   set("own-spellings", own_spellings ? "true" : "");
+  if (retention.retain_ms > 0) set("retain-ms", std::to_string(retention.retain_ms));
+  if (retention.grace_ms != Retention{}.grace_ms) set("grace-ms", std::to_string(retention.grace_ms));
   set("digest", state_digest(metadata));
   metadata.set("properties", std::move(properties));
 }

@@ -26,6 +26,7 @@ struct ReplicaRecord {
   std::string files_folder;
   bool own_spellings = false;
   std::string digest;
+  Retention retention;  // Its durations alone, for a command that has no job to give them.
 
   // Empty if serac did not write this table or an ancestor of it.
   static std::optional<ReplicaRecord> read(const Json& metadata);

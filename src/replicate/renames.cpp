@@ -44,12 +44,14 @@ bool vacate(const Route& route, const TableId& id, std::map<std::string, TableId
   if (!is_untouched_replica(*occupant, route.source)) return false;
   const TableId dated = free_displaced_name(route.target, id, *occupant);
   route.target.rename(id, dated);
-  if (const auto orphan = orphans.find(uuid_of(occupant->metadata)); orphan != orphans.end()) orphan->second = dated;
+  if (const auto orphan = orphans.find(uuid_of(occupant->metadata)); orphan != orphans.end())
+    orphan->second = dated;
   return true;
 }
 
 // False if it cannot be moved, and the new name must get a copy of its own.
-bool move_replica(const Route& route, const TableId& from, const TableId& to, std::map<std::string, TableId>& orphans) {
+bool move_replica(const Route& route, const TableId& from, const TableId& to,
+                  std::map<std::string, TableId>& orphans) {
   try {
     if (!vacate(route, to, orphans)) return false;
     create_missing_namespaces(route.source, route.target, to.space);
@@ -85,7 +87,8 @@ Renames follow_renames(const Route& route, const Selection& selection, const std
       }
       renames.old_names[newcomer.id] = found.at(newcomer.uuid);
     });
-    if (failure) renames.failures[newcomer.id] = cat("cannot rename {}: {}", orphan->second.to_string(), *failure);
+    if (failure)
+      renames.failures[newcomer.id] = cat("cannot rename {}: {}", orphan->second.to_string(), *failure);
     orphans.erase(orphan);
   }
   return renames;

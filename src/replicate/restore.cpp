@@ -20,11 +20,13 @@ std::int64_t snapshot_current_at(const Json& metadata, std::int64_t time_ms) {
 }
 
 void rewind(Json& metadata, const RestoreRequest& request) {
-  const std::optional<std::int64_t> id = request.time_ms ? snapshot_current_at(metadata, *request.time_ms) : request.snapshot_id;
+  const std::optional<std::int64_t> id =
+      request.time_ms ? snapshot_current_at(metadata, *request.time_ms) : request.snapshot_id;
   if (!id) return;
   const TableMetadata table(metadata);
   if (table.find_snapshot(*id) == nullptr) fail(Fault::kRefused, "the replica has no snapshot {}", *id);
-  if (id != table.current_snapshot_id) set_current_snapshot(metadata, *id, std::max(now_ms(), table.last_updated_ms + 1));
+  if (id != table.current_snapshot_id)
+    set_current_snapshot(metadata, *id, std::max(now_ms(), table.last_updated_ms + 1));
 }
 
 }  // namespace
@@ -41,7 +43,8 @@ TableReport restore_table(const Route& back, const RestoreRequest& request) {
   const std::string uuid = random_uuid();
   const auto edit = [&](Json& metadata) {
     rewind(metadata, request);
-    if (request.name != request.table) metadata.set(metadata.has("view-uuid") ? "view-uuid" : "table-uuid", uuid);
+    if (request.name != request.table)
+      metadata.set(metadata.has("view-uuid") ? "view-uuid" : "table-uuid", uuid);
   };
   return replicate_table(back, {request.table, request.name},
                          {.overwrite = request.overwrite, .dry_run = request.dry_run, .restore_as = edit});

@@ -25,7 +25,8 @@ std::vector<Json> joined_log(const Json& source, const Json& replica) {
   const std::vector<Json>& recent = source["snapshot-log"].items();
   std::vector<Json> log = replica["snapshot-log"].items();
   std::erase_if(log, [&](const Json& entry) {
-    return !recent.empty() && (entry == recent.front() || entry.integer("timestamp-ms") >= recent.front().integer("timestamp-ms"));
+    return !recent.empty() && (entry == recent.front() ||
+                               entry.integer("timestamp-ms") >= recent.front().integer("timestamp-ms"));
   });
   log.append_range(recent);
   return log;
@@ -35,12 +36,15 @@ Ids ids_to_keep(const Json& source, const Json& replica, std::int64_t retain_ms)
   if (retain_ms == 0) return {};
   std::map<std::int64_t, std::int64_t> current_until;
   const std::vector<Json> log = joined_log(source, replica);
-  for (std::size_t i = 1; i < log.size(); ++i) current_until[log[i - 1].integer("snapshot-id")] = log[i].integer("timestamp-ms");
+  for (std::size_t i = 1; i < log.size(); ++i)
+    current_until[log[i - 1].integer("snapshot-id")] = log[i].integer("timestamp-ms");
   const Ids present = snapshot_ids(source);
   Ids kept;
   for (const Json& snapshot : replica["snapshots"].items()) {
     const std::int64_t id = snapshot.integer("snapshot-id");
-    if (!present.contains(id) && std::max(current_until[id], snapshot.integer("timestamp-ms")) > now_ms() - retain_ms) kept.insert(id);
+    if (!present.contains(id) &&
+        std::max(current_until[id], snapshot.integer("timestamp-ms")) > now_ms() - retain_ms)
+      kept.insert(id);
   }
   return kept;
 }
@@ -54,7 +58,8 @@ void keep_definitions(Json& next, const Json& replica, std::string_view list, st
       items.push_back(old);
     } else if (comparable_fields(*twin) != comparable_fields(old)) {
       fail(Fault::kRefused,
-           "the source has given {} {} to something else, and the snapshots that the replica retains need the old "
+           "the source has given {} {} to something else, and the snapshots that the replica retains need "
+           "the old "
            "one; run once without `retain` to let them go",
            id_key, old[id_key].text());
     }
@@ -67,7 +72,8 @@ void keep_expired_snapshots(Json& next, const Json& replica, std::int64_t retain
   const Ids kept = ids_to_keep(next, replica, retain_ms);
   if (kept.empty()) return;
   std::vector<Json> log = joined_log(next, replica);
-  for (const std::string_view list : {std::string_view("snapshots"), kStatisticsLists[0], kStatisticsLists[1]}) {
+  for (const std::string_view list :
+       {std::string_view("snapshots"), kStatisticsLists[0], kStatisticsLists[1]}) {
     std::vector<Json> items = replica[list].items();
     std::erase_if(items, [&](const Json& item) { return !kept.contains(item.integer("snapshot-id")); });
     if (items.empty()) continue;

@@ -46,21 +46,23 @@ std::optional<std::string> sign_of_lost_commits(const ReplicaRecord& record, con
     const auto twin = by_sequence_number.find(snapshot.sequence_number);
     if (snapshot.sequence_number > 0 && twin != by_sequence_number.end() &&
         copy.find_snapshot(snapshot.id) == nullptr && source.find_snapshot(twin->second) == nullptr) {
-      return cat("sequence number {} is snapshot {} there, and snapshot {} in the replica", snapshot.sequence_number,
-                 snapshot.id, twin->second);
+      return cat("sequence number {} is snapshot {} there, and snapshot {} in the replica",
+                 snapshot.sequence_number, snapshot.id, twin->second);
     }
   }
-  if (source.last_updated_ms == record.source_updated_ms || logged_since(record, pair.source)) return std::nullopt;
+  if (source.last_updated_ms == record.source_updated_ms || logged_since(record, pair.source))
+    return std::nullopt;
   if (source.last_updated_ms < record.source_updated_ms &&
       source.last_sequence_number == record.source_sequence_number) {
-    return cat("it was last updated at {}, and the replica has its state of {}", format_time(source.last_updated_ms),
-               format_time(record.source_updated_ms));
+    return cat("it was last updated at {}, and the replica has its state of {}",
+               format_time(source.last_updated_ms), format_time(record.source_updated_ms));
   }
   const std::vector<Json>& log = pair.source.metadata["metadata-log"].items();
   // Another replica of the table has a log of its own, which never held the recorded state.
   const bool is_sibling = !same_origin && ReplicaRecord::read(pair.source.metadata);
   if (!is_sibling && !log.empty() && log.front().integer("timestamp-ms") < record.source_updated_ms) {
-    return cat("its history passes over the state of {} that the replica has", format_time(record.source_updated_ms));
+    return cat("its history passes over the state of {} that the replica has",
+               format_time(record.source_updated_ms));
   }
   // The log is too short to tell, and format 1 has no sequence numbers to go by.
   for (const Snapshot& lost : copy.snapshots) {
@@ -76,7 +78,8 @@ std::optional<std::string> sign_of_lost_commits(const ReplicaRecord& record, con
 
 bool lies_in_source(const Route& route, const CatalogEntry& source, const CatalogEntry& target) {
   const std::string& location = source.metadata.string("location");
-  return !route.settings.moved && canonical_path(location) == canonical_path(target.metadata["location"].text()) &&
+  return !route.settings.moved &&
+         canonical_path(location) == canonical_path(target.metadata["location"].text()) &&
          route.source.storage().identity(location) == route.target.storage().identity(location);
 }
 
@@ -91,8 +94,10 @@ bool is_fail_back(const Route& route, const CatalogEntry& source, const std::str
 Standing::Standing(const Route& route, const TablePair& pair) {
   if (!pair.target || pair.target->metadata.is_null()) return;
   const CatalogEntry& target = *pair.target;
-  if (owner_fingerprint(route.source, pair.names.source) == owner_fingerprint(route.target, pair.names.target)) {
-    fail(Fault::kRefused, "the source and the target are one table, at {}", target.metadata["location"].text());
+  if (owner_fingerprint(route.source, pair.names.source) ==
+      owner_fingerprint(route.target, pair.names.target)) {
+    fail(Fault::kRefused, "the source and the target are one table, at {}",
+         target.metadata["location"].text());
   }
   record = ReplicaRecord::read(target.metadata);
   const bool same_origin = record && record->source_catalog == catalog_fingerprint(route.source) &&
@@ -100,7 +105,8 @@ Standing::Standing(const Route& route, const TablePair& pair) {
   const std::string uuid = uuid_of(target.metadata);
   // Format 1 may lack a UUID, and gain one with a later commit.
   same_table = uuid.empty() ? same_origin : uuid == uuid_of(pair.source.metadata);
-  const std::string digest = while_reading(target.metadata_location, [&] { return state_digest(target.metadata); });
+  const std::string digest =
+      while_reading(target.metadata_location, [&] { return state_digest(target.metadata); });
   const bool untouched = record && record->digest == digest;
 
   kind = Kind::kAhead;

@@ -46,7 +46,8 @@ std::set<const Snapshot*> Survey::snapshots_to_read(const std::vector<const Snap
     if (const Snapshot* present = target_.find_snapshot(parent)) {
       chosen.insert(present);
     } else {
-      for (const std::int64_t head : target_.refs | std::views::values) chosen.insert(target_.find_snapshot(head));
+      for (const std::int64_t head : target_.refs | std::views::values)
+        chosen.insert(target_.find_snapshot(head));
     }
   }
   return chosen;
@@ -85,7 +86,9 @@ void Survey::read_replaced_manifests(const std::function<bool(const Hash128&)>& 
     const std::string& path = replaced[index];
     reading(path, [&] {
       const std::string bytes = storage_.read(path);
-      while_reading(path, [&] { return for_each_entry(bytes, [&](const ManifestEntry& entry) { note_entry(entry); }); });
+      while_reading(path, [&] {
+        return for_each_entry(bytes, [&](const ManifestEntry& entry) { note_entry(entry); });
+      });
     });
   });
 }

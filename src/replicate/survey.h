@@ -18,7 +18,8 @@ enum class Reuse : std::uint8_t {
 // Fills an inventory from the target's manifests, reading no more of them than the change needs.
 class Survey {
  public:
-  Survey(const TableMetadata& target, const Storage& storage, Reuse reuse, Inventory& inventory, ThreadPool& pool)
+  Survey(const TableMetadata& target, const Storage& storage, Reuse reuse, Inventory& inventory,
+         ThreadPool& pool)
       : target_(target), storage_(storage), reuse_(reuse), inventory_(inventory), pool_(pool) {}
 
   // Returns those of `wanted` that the target lacks, having noted the manifests that they may share.

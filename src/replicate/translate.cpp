@@ -37,7 +37,8 @@ void set_path_bound(avro::Record& file, avro::FieldKey bounds, const std::option
 }
 
 void set_layout(avro::Record& file, const DeleteFileFacts& facts) {
-  if (!file.integers(field::kSplitOffsets).empty()) file.set_integers(field::kSplitOffsets, facts.split_offsets);
+  if (!file.integers(field::kSplitOffsets).empty())
+    file.set_integers(field::kSplitOffsets, facts.split_offsets);
   std::vector<avro::Record> sizes = file.records(field::kColumnSizes);
   if (sizes.empty()) return;
   for (avro::Record& pair : sizes) {
@@ -65,7 +66,8 @@ void translate_position_deletes(ManifestEntry& entry, const Inventory& inventory
 
 void translate_entry(avro::Record& record, const Inventory& inventory) {
   ManifestEntry entry(record);
-  if (const auto data_file = entry.file.optional_bytes(field::kReferencedDataFile); data_file && !data_file->empty()) {
+  if (const auto data_file = entry.file.optional_bytes(field::kReferencedDataFile);
+      data_file && !data_file->empty()) {
     entry.file.set_bytes(field::kReferencedDataFile, inventory.path_of_copy(*data_file));
   }
   if (entry.holds_paths()) {
@@ -94,11 +96,13 @@ void translate_properties(Json& metadata, const Placement& placement) {
     if (key == kMetadataPath && placement.fixed) {
       metadata.edit("properties").erase(key);  // Hadoop tables refuse every commit while it is set.
     } else {
-      metadata.edit("properties").set(
-          key, while_reading(cat("property {}", key), [&] { return placement.paths.target_of(path); }));
+      metadata.edit("properties").set(key, while_reading(cat("property {}", key), [&] {
+                                        return placement.paths.target_of(path);
+                                      }));
     }
   }
-  if (placement.shares_data && !metadata.has("view-uuid")) metadata.edit("properties").set("gc.enabled", "false");
+  if (placement.shares_data && !metadata.has("view-uuid"))
+    metadata.edit("properties").set("gc.enabled", "false");
 }
 
 }  // namespace
@@ -112,7 +116,8 @@ std::string translate_manifest_list(std::string_view bytes, const Inventory& inv
   return edit_records(bytes, [&](avro::Record& record) {
     const std::string_view path = record.bytes(field::kManifestPath);
     const Translation* manifest = inventory.translation_of(path);
-    if (manifest == nullptr) fail(Fault::kDamaged, "it changed while it was being copied, and now names {}", path);
+    if (manifest == nullptr)
+      fail(Fault::kDamaged, "it changed while it was being copied, and now names {}", path);
     record.set_bytes(field::kManifestPath, manifest->path);
     record.set_integer(field::kManifestLength, static_cast<std::int64_t>(manifest->size));
   });
@@ -141,7 +146,8 @@ Strings warnings_about_properties(const Json& replica, const PathMap& paths) {
     if (key.starts_with(kRecordPrefix) || std::ranges::contains(kPathProperties, key)) continue;
     const std::string value = json.text();
     if (key == "write.location-provider.impl") {
-      warnings.push_back(cat("property {} is {}, which decides where writers of the replica put files", key, value));
+      warnings.push_back(
+          cat("property {} is {}, which decides where writers of the replica put files", key, value));
     } else if (std::ranges::any_of(paths.rules(), [&](const PathRule& rule) {
                  return !rule.from.empty() && (value + '/').contains(rule.from + '/');
                })) {

@@ -52,22 +52,29 @@ bool WorkQueue::is_waiting(const TableId& id) const {
 
 bool WorkQueue::is_idle() const {
   const std::scoped_lock lock(mutex_);
-  return running_.empty() && std::ranges::all_of(waiting_, [](const auto& pair) { return pair.second.failures > 0; });
+  return running_.empty() &&
+         std::ranges::all_of(waiting_, [](const auto& pair) { return pair.second.failures > 0; });
 }
 
 std::map<TableId, WorkQueue::Item>::iterator WorkQueue::next_item() {
   const double now = steady_seconds();
   const auto running = running_ | std::views::values;
   auto best = waiting_.end();
-  if (std::ranges::count_if(running, [&](const Running& one) { return now - one.since_seconds < kYoungSeconds; }) >= kMostYoung) {
+  if (std::ranges::count_if(running, [&](const Running& one) {
+        return now - one.since_seconds < kYoungSeconds;
+      }) >= kMostYoung) {
     return best;
   }
-  const bool routine_is_full =
-      std::ranges::count_if(running, [](const Running& one) { return one.item.urgency == Urgency::kRoutine; }) >= kMostRoutine;
+  const bool routine_is_full = std::ranges::count_if(running, [](const Running& one) {
+                                 return one.item.urgency == Urgency::kRoutine;
+                               }) >= kMostRoutine;
   for (auto at = waiting_.begin(); at != waiting_.end(); ++at) {
     const Item& item = at->second;
-    if (item.due_seconds > now || (routine_is_full && item.urgency == Urgency::kRoutine) || running_.contains(at->first)) continue;
-    if (best == waiting_.end() || std::pair(item.urgency, item.due_seconds) < std::pair(best->second.urgency, best->second.due_seconds)) {
+    if (item.due_seconds > now || (routine_is_full && item.urgency == Urgency::kRoutine) ||
+        running_.contains(at->first))
+      continue;
+    if (best == waiting_.end() || std::pair(item.urgency, item.due_seconds) <
+                                      std::pair(best->second.urgency, best->second.due_seconds)) {
       best = at;
     }
   }
@@ -102,7 +109,8 @@ void WorkQueue::serve(const std::stop_token& stop) {
 
     Running done = running_.extract(id).mapped();
     if (succeeded || done.removed) continue;
-    done.item.due_seconds = steady_seconds() + std::min(std::exp2(done.item.failures++), kLongestBackoffSeconds);
+    done.item.due_seconds =
+        steady_seconds() + std::min(std::exp2(done.item.failures++), kLongestBackoffSeconds);
     waiting_[id] = done.item;
   }
 }

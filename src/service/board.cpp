@@ -20,11 +20,12 @@ Json time_or_null(std::int64_t time_ms) { return time_ms > 0 ? Json(time_ms) : J
 
 Board::Board(const Json& saved) : continuous_(saved["continuous"] == Json(true)) {
   for (const Json& table : saved["tables"].items()) {
-    tables_[table.string("table")] = {.state = table.string("state") == "copying" ? "waiting" : table.string("state"),
-                                      .recovery_point_ms = table.optional_integer("recovery_point_ms").value_or(0),
-                                      .first_seen_ms = now_ms(),
-                                      .deletion_held = table["deletion_held"] == Json(true),
-                                      .error = table["error"].text()};
+    tables_[table.string("table")] = {
+        .state = table.string("state") == "copying" ? "waiting" : table.string("state"),
+        .recovery_point_ms = table.optional_integer("recovery_point_ms").value_or(0),
+        .first_seen_ms = now_ms(),
+        .deletion_held = table["deletion_held"] == Json(true),
+        .error = table["error"].text()};
   }
 }
 
@@ -59,7 +60,8 @@ Board::Table& Board::table_named(const std::string& name) {
 
 void Board::warned(const std::string& message) {
   const std::scoped_lock lock(mutex_);
-  if (warnings_.size() < kMostWarnings && !std::ranges::contains(warnings_, message)) warnings_.push_back(message);
+  if (warnings_.size() < kMostWarnings && !std::ranges::contains(warnings_, message))
+    warnings_.push_back(message);
 }
 
 void Board::queued(const std::string& name) {
@@ -73,7 +75,8 @@ void Board::polled(std::int64_t time_ms, const std::string& error) {
   const std::scoped_lock lock(mutex_);
   poll_error_ = error;
   if (!error.empty()) return;
-  if (polled_ms_ == 0) std::erase_if(tables_, [](const auto& pair) { return pair.second.is_from_earlier_run; });
+  if (polled_ms_ == 0)
+    std::erase_if(tables_, [](const auto& pair) { return pair.second.is_from_earlier_run; });
   polled_ms_ = time_ms;
 }
 
@@ -86,6 +89,13 @@ void Board::vanished(const std::string& name, bool kept) {
   Table& table = table_named(name);
   table.state = "dropped";
   table.error.clear();
+}
+
+void Board::missing(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  Table& table = table_named(name);
+  if (table.state == "current") table.state = "waiting";
+  if (std::exchange(table.recovery_point_ms, 0) > 0) table.first_seen_ms = now_ms();
 }
 
 void Board::planned(const std::string& name, std::uint64_t /*files*/, std::uint64_t bytes) {
@@ -128,7 +138,8 @@ std::int64_t Board::recovery_point_ms(const Table& table) const {
 }
 
 std::optional<std::int64_t> Board::lag_ms(const Table& table) const {
-  if (table.state == "dropped" || table.state == "skipped" || (!continuous_ && table.state == "current")) return std::nullopt;
+  if (table.state == "dropped" || table.state == "skipped" || (!continuous_ && table.state == "current"))
+    return std::nullopt;
   const bool is_watched = running_ && poll_error_.empty() && now_ms() - polled_ms_ < kLongestSilenceMs;
   if (table.state == "current" && is_watched) return 0;
   return now_ms() - (table.recovery_point_ms > 0 ? recovery_point_ms(table) : table.first_seen_ms);
@@ -156,7 +167,8 @@ std::vector<Json> Board::tables() const {
 
 Json Board::summary() const {
   const std::scoped_lock lock(mutex_);
-  std::map<std::string, std::int64_t> counts{{"waiting", 0}, {"copying", 0}, {"current", 0}, {"failing", 0}, {"dropped", 0}, {"skipped", 0}};
+  std::map<std::string, std::int64_t> counts{{"waiting", 0}, {"copying", 0}, {"current", 0},
+                                             {"failing", 0}, {"dropped", 0}, {"skipped", 0}};
   std::int64_t held = 0;
   std::optional<std::int64_t> lag;
   std::optional<std::int64_t> recovery_point;

@@ -21,6 +21,7 @@ class Board : public Observer {
   void queued(const std::string& table) override;
   void polled(std::int64_t time_ms, const std::string& error) override;
   void vanished(const std::string& table, bool kept) override;
+  void missing(const std::string& table) override;
   void planned(const std::string& table, std::uint64_t files, std::uint64_t bytes) override;
   void advanced(const std::string& table, std::uint64_t files, std::uint64_t bytes) override;
   void finished(const TableReport& report) override;

@@ -24,8 +24,10 @@ class ResultWriter : public Observer {
     shortened.repaired.resize(std::min(report.repaired.size(), kMostProblemsKept));
     Json json = shortened.to_json();
     json.set("problem_count", report.problems.size());
-    database_.insert("check_results", {Json::object({{"id", database_.next_id("check_results")}, {"check_id", check_},
-                                                     {"status", name_of(report.status)}, {"report", json.dump()}})});
+    database_.insert("check_results", {Json::object({{"id", database_.next_id("check_results")},
+                                                     {"check_id", check_},
+                                                     {"status", name_of(report.status)},
+                                                     {"report", json.dump()}})});
   }
 
  private:
@@ -45,10 +47,16 @@ Json Checks::start(const std::string& job_id, const Replication& job, const Chec
     fail(Fault::kConflict, "a check of '{}' is running", job.name);
   }
   constexpr std::array kDepths{"metadata", "files", "bytes"};
-  const Json row = Json::object({{"id", database_.next_id("checks")}, {"job", job_id},
+  const Json row = Json::object({{"id", database_.next_id("checks")},
+                                 {"job", job_id},
                                  {"depth", kDepths.at(std::to_underlying(options.depth))},
-                                 {"mode", options.repair ? "repair" : "verify"}, {"status", "running"},
-                                 {"start_ms", now_ms()}, {"end_ms", 0}, {"table_count", 0}, {"faulty_count", 0}, {"error", ""}});
+                                 {"mode", options.repair ? "repair" : "verify"},
+                                 {"status", "running"},
+                                 {"start_ms", now_ms()},
+                                 {"end_ms", 0},
+                                 {"table_count", 0},
+                                 {"faulty_count", 0},
+                                 {"error", ""}});
   database_.insert("checks", {row});
   feed_.publish("check", row);
   running_.erase(job_id);
@@ -67,8 +75,10 @@ Json Checks::run(Json row, const Replication& job, const CheckOptions& options) 
   try {
     ResultWriter writer(database_, row.integer("id"));
     OpenRoute opened(job, writer);
-    const std::vector<CheckReport> reports = check_tables(opened.route(), {job.include, job.exclude}, options);
-    const auto faulty = std::ranges::count_if(reports, [&](const CheckReport& report) { return !is_acceptable(report, job.mode); });
+    const std::vector<CheckReport> reports =
+        check_tables(opened.route(), {job.include, job.exclude}, options);
+    const auto faulty = std::ranges::count_if(
+        reports, [&](const CheckReport& report) { return !is_acceptable(report, job.mode); });
     row.set("table_count", reports.size());
     row.set("faulty_count", faulty);
     row.set("status", faulty == 0 ? "consistent" : "inconsistent");
@@ -83,8 +93,10 @@ Json Checks::run(Json row, const Replication& job, const CheckOptions& options) 
 
 void Checks::start_if_due(const std::string& job_id, const Replication& job) {
   if (job.check_every_ms == 0) return;
-  const std::vector<Json> last = database_.select("checks", "job = ? AND status <> 'interrupted' ORDER BY id DESC LIMIT 1", {job_id});
-  if (last.empty() || (last[0].string("status") != "running" && now_ms() - last[0].integer("start_ms") >= job.check_every_ms)) {
+  const std::vector<Json> last =
+      database_.select("checks", "job = ? AND status <> 'interrupted' ORDER BY id DESC LIMIT 1", {job_id});
+  if (last.empty() || (last[0].string("status") != "running" &&
+                       now_ms() - last[0].integer("start_ms") >= job.check_every_ms)) {
     start(job_id, job, {job.check_depth});
   }
 }
@@ -95,7 +107,8 @@ void Checks::cancel(const std::string& job_id) {
 }
 
 Json Checks::latest(const std::string& job_id) {
-  const std::vector<Json> rows = database_.select("checks", "job = ? AND status NOT IN ('running', 'interrupted') ORDER BY id DESC LIMIT 1", {job_id});
+  const std::vector<Json> rows = database_.select(
+      "checks", "job = ? AND status NOT IN ('running', 'interrupted') ORDER BY id DESC LIMIT 1", {job_id});
   return rows.empty() ? Json() : rows[0];
 }
 

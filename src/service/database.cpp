@@ -30,21 +30,27 @@ Database::Database(const std::string& place) {
 
 void Database::open_sqlite(const std::string& folder) {
   folder_ = folder;
-  if (std::filesystem::create_directories(folder)) std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
+  if (std::filesystem::create_directories(folder))
+    std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
   auto lock = std::make_shared<File>(File::open_to_read(folder));
   if (!lock->try_lock()) fail(Fault::kConflict, "another serac is using {}", folder);
   folder_lock_ = std::move(lock);
-  connection_ = connect_sql({.driver = "sqlite", .database = join_path(folder, "state.db")}, SqlAccess::kWrite);
+  connection_ =
+      connect_sql({.driver = "sqlite", .database = join_path(folder, "state.db")}, SqlAccess::kWrite);
   execute("PRAGMA journal_mode = WAL");
 }
 
 void Database::open_postgres(const std::string& uri) {
   connection_ = connect_sql(SqlAddress::parse(uri), SqlAccess::kWrite);
   // The server then frees the lock of a machine that has vanished, well after that machine gives up.
-  for (const char* setting : {"tcp_keepalives_idle = 60", "tcp_keepalives_interval = 10", "tcp_keepalives_count = 3"}) {
+  for (const char* setting :
+       {"tcp_keepalives_idle = 60", "tcp_keepalives_interval = 10", "tcp_keepalives_count = 3"}) {
     execute(cat("SET {}", setting));
   }
-  for (bool told = false; execute("SELECT pg_try_advisory_lock(hashtext('serac'), hashtext(current_schema()))").rows.at(0).at(0) != "t";) {
+  for (bool told = false;
+       execute("SELECT pg_try_advisory_lock(hashtext('serac'), hashtext(current_schema()))")
+           .rows.at(0)
+           .at(0) != "t";) {
     if (!std::exchange(told, true)) log(Severity::kInfo, "standing by: another instance holds the state");
     sleep_seconds(kStandbyPollSeconds);
   }
@@ -55,9 +61,11 @@ void Database::confirm_lock() { execute("SELECT 1"); }
 
 void Database::migrate() {
   execute("CREATE TABLE IF NOT EXISTS serac_version (version BIGINT NOT NULL)");
-  const auto version = static_cast<std::size_t>(parse_integer(execute("SELECT max(version) FROM serac_version").rows.at(0).at(0)).value_or(0));
+  const auto version = static_cast<std::size_t>(
+      parse_integer(execute("SELECT max(version) FROM serac_version").rows.at(0).at(0)).value_or(0));
   if (version > migrations().size()) {
-    fail(Fault::kRefused, "the state has version {}, and this serac knows versions up to {}", version, migrations().size());
+    fail(Fault::kRefused, "the state has version {}, and this serac knows versions up to {}", version,
+         migrations().size());
   }
   for (std::size_t next = version; next < migrations().size(); ++next) {
     transaction([&] {
@@ -88,12 +96,14 @@ void Database::transaction(const std::function<void()>& work) {
   }
 }
 
-std::vector<Json> Database::select(const std::string& table, const std::string& condition, const Strings& parameters) {
+std::vector<Json> Database::select(const std::string& table, const std::string& condition,
+                                   const Strings& parameters) {
   const std::scoped_lock lock(mutex_);
   Strings& columns = columns_[table];
   if (columns.empty()) columns = connection_->columns_of(table);
   std::vector<Json> rows;
-  for (const Strings& cells : execute(cat("SELECT {} FROM {} WHERE {}", join(columns, ", "), table, condition), parameters).rows) {
+  for (const Strings& cells :
+       execute(cat("SELECT {} FROM {} WHERE {}", join(columns, ", "), table, condition), parameters).rows) {
     Json& row = rows.emplace_back();
     for (const auto& [column, cell] : std::views::zip(columns, cells)) {
       row.set(column, is_number_column(column) ? Json(parse_integer(cell).value_or(0)) : Json(cell));
@@ -104,12 +114,14 @@ std::vector<Json> Database::select(const std::string& table, const std::string& 
 
 Json Database::page(const std::string& table, const PageRequest& request) {
   Strings conditions{"id < ?"};
-  Strings parameters{std::to_string(request.before > 0 ? request.before : std::numeric_limits<std::int64_t>::max())};
+  Strings parameters{
+      std::to_string(request.before > 0 ? request.before : std::numeric_limits<std::int64_t>::max())};
   for (const auto& [column, value] : request.filters) {
     conditions.push_back(column + " = ?");
     parameters.push_back(value);
   }
-  std::vector<Json> rows = select(table, cat("{} ORDER BY id DESC LIMIT {}", join(conditions, " AND "), request.limit + 1), parameters);
+  std::vector<Json> rows = select(
+      table, cat("{} ORDER BY id DESC LIMIT {}", join(conditions, " AND "), request.limit + 1), parameters);
   const bool has_more = std::ssize(rows) > request.limit;
   if (has_more) rows.pop_back();
   const Json next = has_more ? rows.back()["id"] : Json();
@@ -119,7 +131,8 @@ Json Database::page(const std::string& table, const PageRequest& request) {
 std::int64_t Database::next_id(const std::string& table) {
   const std::scoped_lock lock(mutex_);
   const auto [last, is_first] = last_ids_.try_emplace(table);
-  if (is_first) last->second = parse_integer(execute("SELECT max(id) FROM " + table).rows.at(0).at(0)).value_or(0);
+  if (is_first)
+    last->second = parse_integer(execute("SELECT max(id) FROM " + table).rows.at(0).at(0)).value_or(0);
   return ++last->second;
 }
 

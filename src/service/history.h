@@ -14,7 +14,8 @@ class History {
   History(Database& database, Feed& feed);
 
   std::int64_t begin_operation(const std::string& job, const std::string& table, std::int64_t start_ms);
-  void add_transfers(const std::string& job, std::int64_t operation, const std::vector<FileTransfer>& transfers);
+  void add_transfers(const std::string& job, std::int64_t operation,
+                     const std::vector<FileTransfer>& transfers);
   void end_operation(const std::string& job, std::int64_t operation, const TableReport& report);
   // Of one job, or with no `job` of all.
   void interrupt_operations(const std::string& job);
@@ -27,7 +28,8 @@ class History {
   void forget_job(const std::string& job);
 
  private:
-  void add_to_totals(const std::string& job, int operations, int failures, std::uint64_t files, std::uint64_t bytes);
+  void add_to_totals(const std::string& job, int operations, int failures, std::uint64_t files,
+                     std::uint64_t bytes);
 
   Database& database_;
   Feed& feed_;

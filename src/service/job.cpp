@@ -104,13 +104,17 @@ void Job::replicate(const Replication& job, const OperationOptions& given) {
     recorder_.abandon_operations();
     set_state(reason.empty() ? "replicating" : "enforced", reason);
   };
-  run_within_limits(job.limits, [&] { return recorder_.bytes_today(); }, paused, [&] {
-    recorder_.begin_run(job.mode == JobMode::kContinuous);
-    if (job.mode == JobMode::kContinuous) follow_tables(opened.route(), selection, options, job.poll_ms);
-    reports = replicate_tables(opened.route(), selection, options);
-  });
+  run_within_limits(
+      job.limits, [&] { return recorder_.bytes_today(); }, paused,
+      [&] {
+        recorder_.begin_run(job.mode == JobMode::kContinuous);
+        if (job.mode == JobMode::kContinuous)
+          follow_tables(opened.route(), selection, options.spend(), job.poll_ms);
+        reports = replicate_tables(opened.route(), selection, options.spend());
+      });
   recorder_.end_run(true);
-  const auto failed = static_cast<std::uint64_t>(std::ranges::count(reports, TableStatus::kFailed, &TableReport::status));
+  const auto failed =
+      static_cast<std::uint64_t>(std::ranges::count(reports, TableStatus::kFailed, &TableReport::status));
   set_state(failed == 0 ? "complete" : "failed", failed == 0 ? "" : count_of(failed, "table") + " failed");
 }
 
@@ -120,12 +124,14 @@ void Job::monitor(const Monitor& job) {
     const std::scoped_lock lock(mutex_);
     return std::max(first_start_ms_, now_ms() - kLongestLookBackMs);
   }();
-  run_monitor(job, since_ms, recorder_, [&](const TableId& table, const Json& snapshot) { history_.add_event(id_, table, snapshot); });
+  run_monitor(job, since_ms, recorder_,
+              [&](const TableId& table, const Json& snapshot) { history_.add_event(id_, table, snapshot); });
 }
 
 void Job::set_state(std::string state, std::string reason) {
   const Json news = Json::object({{"job", id_}, {"state", state}, {"reason", reason}});
-  log(state == "failed" ? Severity::kError : Severity::kInfo, "job " + state, {{"job", id_}, {"reason", reason}});
+  log(state == "failed" ? Severity::kError : Severity::kInfo, "job " + state,
+      {{"job", id_}, {"reason", reason}});
   {
     const std::scoped_lock lock(mutex_);
     state_ = std::move(state);
@@ -144,7 +150,8 @@ void Job::save() {
     saved.set("reason", reason_);
     saved.set("first_start_ms", first_start_ms_);
   }
-  database_.execute("INSERT INTO jobs VALUES (?, ?) ON CONFLICT (job) DO UPDATE SET saved = excluded.saved", {id_, saved.dump()});
+  database_.execute("INSERT INTO jobs VALUES (?, ?) ON CONFLICT (job) DO UPDATE SET saved = excluded.saved",
+                    {id_, saved.dump()});
 }
 
 Job::Definition Job::definition() const {

@@ -9,7 +9,9 @@ class Metrics {
  public:
   void add(const std::string& name, std::string_view help, const std::string& labels, double value) {
     std::string& text = families_[name];
-    if (text.empty()) text = cat("# HELP serac_{0} {1}\n# TYPE serac_{0} {2}\n", name, help, name.ends_with("_total") ? "counter" : "gauge");
+    if (text.empty())
+      text = cat("# HELP serac_{0} {1}\n# TYPE serac_{0} {2}\n", name, help,
+                 name.ends_with("_total") ? "counter" : "gauge");
     text += cat("serac_{}{{{}}} {}\n", name, labels, value);
   }
 
@@ -27,27 +29,36 @@ void add_job(const Json& job, const Recorder& counts, Metrics& metrics) {
   const Json& status = job["status"];
   // Prometheus has a label `job` of its own. A name holds no control character, so JSON's quoting fits.
   const std::string name = "name=" + job["name"].dump();
-  const auto add = [&](const char* metric, const char* help, auto value) { metrics.add(metric, help, name, static_cast<double>(value)); };
+  const auto add = [&](const char* metric, const char* help, auto value) {
+    metrics.add(metric, help, name, static_cast<double>(value));
+  };
   const auto add_seconds = [&](const char* metric, const char* help, const char* key) {
     if (status.has(key)) add(metric, help, static_cast<double>(status.integer(key)) / 1000);
   };
   for (const char* state : {"inactive", "replicating", "stopped", "complete", "enforced", "failed"}) {
-    metrics.add("job_state", "1 for the state that the job is in.", cat("{},state=\"{}\"", name, state), status.string("state") == state ? 1 : 0);
+    metrics.add("job_state", "1 for the state that the job is in.", cat("{},state=\"{}\"", name, state),
+                status.string("state") == state ? 1 : 0);
   }
-  add("poll_failing", "1 while the source cannot be polled.", !status.string("poll_error").empty());
+  add("poll_failing", "1 while the source cannot be polled, or the target listed.",
+      !status.string("poll_error").empty());
   if (job.string("kind") == "monitors") return;
   for (const auto& [state, count] : status["tables"].members()) {
-    metrics.add("tables", "Tables by state.", cat("{},state=\"{}\"", name, state), static_cast<double>(count.integer()));
+    metrics.add("tables", "Tables by state.", cat("{},state=\"{}\"", name, state),
+                static_cast<double>(count.integer()));
   }
   add_seconds("lag_seconds", "The largest lag of any table.", "lag_ms");
-  add_seconds("recovery_point_timestamp_seconds", "The oldest recovery point of any table.", "recovery_point_ms");
+  add_seconds("recovery_point_timestamp_seconds", "The oldest recovery point of any table.",
+              "recovery_point_ms");
   add("queue_tables", "Tables that wait for an operation.", status["tables"].integer("waiting"));
-  add("deletions_held", "Tables with a mass deletion that waits to be confirmed.", status.integer("deletions_held"));
+  add("deletions_held", "Tables with a mass deletion that waits to be confirmed.",
+      status.integer("deletions_held"));
   add("copied_bytes_total", "Bytes of data, delete and statistics files copied.", counts.bytes_copied.load());
   add("copied_files_total", "Data, delete and statistics files copied.", counts.files_copied.load());
   add("operations_total", "Operations that have ended.", counts.operations.load());
   add("failures_total", "Operations that have failed.", counts.failures.load());
-  if (status.has("last_check")) add("check_failing", "1 if the last check did not pass.", status["last_check"].string("status") != "consistent");
+  if (status.has("last_check"))
+    add("check_failing", "1 if the last check did not pass.",
+        status["last_check"].string("status") != "consistent");
 }
 
 }  // namespace

@@ -47,8 +47,10 @@ constexpr std::array kMigrations{kFirst};
 std::span<const std::string_view> migrations() { return kMigrations; }
 
 bool is_number_column(std::string_view column) {
-  constexpr std::array kEndings{"_id", "_ms", "_code", "_count", "files", "bytes", "records", "operations", "failures"};
-  return column == "id" || std::ranges::any_of(kEndings, [&](std::string_view ending) { return column.ends_with(ending); });
+  constexpr std::array kEndings{"_id",   "_ms",     "_code",      "_count",  "files",
+                                "bytes", "records", "operations", "failures"};
+  return column == "id" ||
+         std::ranges::any_of(kEndings, [&](std::string_view ending) { return column.ends_with(ending); });
 }
 
 }  // namespace serac

@@ -17,7 +17,8 @@ constexpr std::size_t kLongestName = 200;
 
 template <typename List>
 auto find_named(List& objects, std::string_view kind, std::string_view name) {
-  return std::ranges::find_if(objects, [&](const Object& object) { return object.kind == kind && object.name == name; });
+  return std::ranges::find_if(
+      objects, [&](const Object& object) { return object.kind == kind && object.name == name; });
 }
 
 Json document_of(const std::vector<Object>& objects) {
@@ -31,7 +32,8 @@ Json document_of(const std::vector<Object>& objects) {
 }
 
 // Also inside the objects that it has inline.
-void for_each_name(std::string_view kind, Json& fields, const std::function<void(std::string_view, Json&)>& visit) {
+void for_each_name(std::string_view kind, Json& fields,
+                   const std::function<void(std::string_view, Json&)>& visit) {
   for_each_reference(kind, fields, [&](std::string_view of, Json& reference) {
     if (reference.is_string()) {
       visit(of, reference);
@@ -44,7 +46,9 @@ void for_each_name(std::string_view kind, Json& fields, const std::function<void
 void follow_rename(std::vector<Object>& objects, const Object& before, Object& after) {
   // Its rows are filed under the name that it had.
   if (after.fields["type"].text() == "jdbc" && !after.fields["properties"].has("catalog")) {
-    after.fields.edit("properties").set("catalog", before.fields["properties"].has("catalog") ? before.fields["properties"]["catalog"] : Json(before.name));
+    after.fields.edit("properties")
+        .set("catalog", before.fields["properties"].has("catalog") ? before.fields["properties"]["catalog"]
+                                                                   : Json(before.name));
   }
   for (Object& other : objects) {
     for_each_name(other.kind, other.fields, [&](std::string_view kind, Json& name) {
@@ -65,7 +69,9 @@ Strings changed_fields(const Json& before, const Json& after, const std::string&
       changed.append_range(changed_fields(before[key], after[key], cat("{}{}.", prefix, key)));
       continue;
     }
-    const auto shown = [&](const Json& side) { return side.has(key) ? with_secrets_hidden(side)[key].text() : "(unset)"; };
+    const auto shown = [&](const Json& side) {
+      return side.has(key) ? with_secrets_hidden(side)[key].text() : "(unset)";
+    };
     changed.push_back(cat("{}{}: {} -> {}", prefix, key, shown(before), shown(after)));
   }
   return changed;
@@ -82,7 +88,9 @@ Json Object::to_json() const {
 Objects::Objects(Database& database, std::string key) : database_(database), key_(std::move(key)) {
   for (const Json& row : database_.select("objects", "true ORDER BY name", {})) {
     const std::optional<std::string> text = unseal(key_, row.string("sealed"));
-    if (!text) fail(Fault::kDenied, "the state was encrypted with another key; restore its secret.key or SERAC_STATE_KEY");
+    if (!text)
+      fail(Fault::kDenied,
+           "the state was encrypted with another key; restore its secret.key or SERAC_STATE_KEY");
     objects_.push_back({row.string("uuid"), row.string("kind"), row.string("name"), Json::parse(*text)});
   }
 }
@@ -112,7 +120,8 @@ Config Objects::config_with_draft(std::string_view kind, const Json& body) const
   Json named = body;
   if (!named.has("name")) named.set("name", kDraft);
   Object draft = parse(kind, named, body.has("id") ? get(kind, body["id"].text()).id : "");
-  if (draft.fields["type"].text() == "jdbc" && !draft.fields["properties"].has("catalog")) draft.fields.edit("properties").set("catalog", draft.name);
+  if (draft.fields["type"].text() == "jdbc" && !draft.fields["properties"].has("catalog"))
+    draft.fields.edit("properties").set("catalog", draft.name);
   Json document = document_of(objects_);
   document.edit(kind).set(kDraft, draft.fields);
   return read_config(document);
@@ -123,7 +132,8 @@ Json Objects::meaning_of(const Object& object) const {
   Json fields = object.fields;
   fields.erase("notes");
   for_each_name(object.kind, fields, [&](std::string_view kind, Json& name) {
-    if (const auto found = find_named(objects_, kind, name.string()); found != objects_.end()) name = meaning_of(*found);
+    if (const auto found = find_named(objects_, kind, name.string()); found != objects_.end())
+      name = meaning_of(*found);
   });
   return fields;
 }
@@ -153,7 +163,9 @@ void Objects::commit(List next) {
   database_.transaction([&] {
     database_.execute("DELETE FROM objects");
     for (const Object& object : next) {
-      database_.insert("objects", {Json::object({{"uuid", object.id}, {"kind", object.kind}, {"name", object.name},
+      database_.insert("objects", {Json::object({{"uuid", object.id},
+                                                 {"kind", object.kind},
+                                                 {"name", object.name},
                                                  {"sealed", seal(key_, object.fields.dump())}})});
     }
   });
@@ -166,8 +178,10 @@ Object Objects::save(std::string_view kind, const Json& body, const std::string&
   List next = objects_;
   std::erase_if(next, [&](const Object& other) { return other.id == id; });
   // The command line names a job without its kind.
-  for (const std::string_view rival : is_job_kind(kind) ? std::vector<std::string_view>{"replications", "monitors"} : std::vector{kind}) {
-    if (find_named(next, rival, object.name) != next.end()) fail(Fault::kConflict, "there is already a {} '{}'", singular(rival), object.name);
+  for (const std::string_view rival :
+       is_job_kind(kind) ? std::vector<std::string_view>{"replications", "monitors"} : std::vector{kind}) {
+    if (find_named(next, rival, object.name) != next.end())
+      fail(Fault::kConflict, "there is already a {} '{}'", singular(rival), object.name);
   }
   if (!id.empty() && get(kind, id).name != object.name) follow_rename(next, get(kind, id), object);
   next.push_back(object);
@@ -182,20 +196,24 @@ void Objects::remove(const Object& object) {
   std::set<std::string> users;
   for (Object& other : next) {
     for_each_name(other.kind, other.fields, [&](std::string_view kind, const Json& name) {
-      if (kind == object.kind && name.string() == object.name) users.insert(cat("{} '{}'", singular(other.kind), other.name));
+      if (kind == object.kind && name.string() == object.name)
+        users.insert(cat("{} '{}'", singular(other.kind), other.name));
     });
   }
   if (!users.empty()) {
-    fail(Fault::kConflict, "{} '{}' is used by {}", singular(object.kind), object.name, join(Strings(users.begin(), users.end()), ", "));
+    fail(Fault::kConflict, "{} '{}' is used by {}", singular(object.kind), object.name,
+         join(Strings(users.begin(), users.end()), ", "));
   }
   commit(std::move(next));
 }
 
-Json Objects::apply(const Json& document, bool prune, bool dry_run, const std::function<void(const Object&)>& before_removal) {
+Json Objects::apply(const Json& document, bool prune, bool dry_run,
+                    const std::function<void(const Object&)>& before_removal) {
   const std::scoped_lock lock(mutex_);
   List next;
   for (const auto& [kind, named] : document.members()) {
-    if (!std::ranges::contains(kKinds, kind)) fail(Fault::kUsage, "there is no kind of object called '{}'", kind);
+    if (!std::ranges::contains(kKinds, kind))
+      fail(Fault::kUsage, "there is no kind of object called '{}'", kind);
     for (auto [name, body] : named.members()) {
       const auto present = find_named(objects_, kind, name);
       body.set("name", name);
@@ -204,7 +222,8 @@ Json Objects::apply(const Json& document, bool prune, bool dry_run, const std::f
   }
   Json changes = Json::array();
   const auto note = [&](const Object& object, const char* action, const Strings& fields) {
-    changes.push_back(Json::object({{"kind", object.kind}, {"name", object.name}, {"action", action}, {"fields", fields}}));
+    changes.push_back(
+        Json::object({{"kind", object.kind}, {"name", object.name}, {"action", action}, {"fields", fields}}));
   };
   for (const Object& object : objects_) {
     if (document[object.kind].has(object.name)) continue;

@@ -44,7 +44,8 @@ void Recorder::finished(const TableReport& report) {
   ++operations;
   failures += failed ? 1 : 0;
   store(report.table, operation, &report);
-  log(failed ? Severity::kError : Severity::kInfo, "operation", {{"job", job_}, {"type", name_of(report.type)}, {"report", report.to_json()}});
+  log(failed ? Severity::kError : Severity::kInfo, "operation",
+      {{"job", job_}, {"type", name_of(report.type)}, {"report", report.to_json()}});
 }
 
 // History is worth less than replication, which goes on without it.

@@ -20,7 +20,8 @@ constexpr std::size_t kMostSamples = 720;
 
 std::string state_key(const Database& database) {
   if (const auto key = environment_variable("SERAC_STATE_KEY"); key && !key->empty()) return *key;
-  if (database.folder().empty()) fail(Fault::kUsage, "state in PostgreSQL needs SERAC_STATE_KEY, the key that encrypts its secrets");
+  if (database.folder().empty())
+    fail(Fault::kUsage, "state in PostgreSQL needs SERAC_STATE_KEY, the key that encrypts its secrets");
   const std::string file = join_path(database.folder(), "secret.key");
   if (Storage().create(file, to_hex(random_bytes(32)))) {
     std::filesystem::permissions(file, std::filesystem::perms::owner_read);
@@ -78,8 +79,10 @@ void Service::keep_house() {
         const Job::Definition definition = running->definition();
         const Json tables = running->status()["tables"];
         // A first copy that is still under way would only be found incomplete.
-        const bool has_settled = tables.integer("current") + tables.integer("failing") > tables.integer("waiting") + tables.integer("copying");
-        if (const auto* replication = std::get_if<Replication>(&definition); replication && has_settled) checks_.start_if_due(id, *replication);
+        const bool has_settled = tables.integer("current") + tables.integer("failing") >
+                                 tables.integer("waiting") + tables.integer("copying");
+        if (const auto* replication = std::get_if<Replication>(&definition); replication && has_settled)
+          checks_.start_if_due(id, *replication);
       }
     });
     if (failure) log(Severity::kError, *failure);
@@ -93,13 +96,15 @@ void Service::keep_house() {
 void Service::take_sample(const std::vector<Json>& jobs) {
   std::int64_t lag_ms = 0;
   for (const Json& one : jobs) {
-    if (one["status"].string("state") == "replicating") lag_ms = std::max(lag_ms, one["status"].optional_integer("lag_ms").value_or(0));
+    if (one["status"].string("state") == "replicating")
+      lag_ms = std::max(lag_ms, one["status"].optional_integer("lag_ms").value_or(0));
   }
   const std::scoped_lock lock(mutex_);
   std::uint64_t bytes = 0;
   for (const auto& one : jobs_ | std::views::values) bytes += one->recorder().bytes_copied;
   const std::uint64_t copied = bytes - std::min(bytes, std::exchange(bytes_sampled_, bytes));
-  samples_.push_back(Json::object({{"time_ms", now_ms()}, {"lag_ms", lag_ms}, {"bytes_per_second", copied / kSampleEverySeconds}}));
+  samples_.push_back(Json::object(
+      {{"time_ms", now_ms()}, {"lag_ms", lag_ms}, {"bytes_per_second", copied / kSampleEverySeconds}}));
   if (samples_.size() > kMostSamples) samples_.pop_front();
   feed_.publish("sample", samples_.back());
 }
@@ -131,7 +136,8 @@ std::vector<Json> Service::describe_jobs() {
       // One that is being created or deleted just now is left out.
       failure_of([&] {
         const Json full = describe(object);
-        described.push_back(Json::object({{"id", object.id}, {"name", object.name}, {"kind", kind}, {"status", full["status"]}}));
+        described.push_back(Json::object(
+            {{"id", object.id}, {"name", object.name}, {"kind", kind}, {"status", full["status"]}}));
       });
     }
   }
@@ -145,8 +151,10 @@ void Service::sync_jobs() {
   for (const std::string_view kind : {"replications", "monitors"}) {
     for (const Object& object : objects_.list(kind)) {
       const auto present = jobs_.find(object.id);
-      const auto one = present != jobs_.end() ? present->second : std::make_shared<Job>(object.id, database_, history_, feed_);
-      one->define(kind == "monitors" ? Job::Definition(config.monitors.at(object.name)) : config.replications.at(object.name),
+      const auto one = present != jobs_.end() ? present->second
+                                              : std::make_shared<Job>(object.id, database_, history_, feed_);
+      one->define(kind == "monitors" ? Job::Definition(config.monitors.at(object.name))
+                                     : config.replications.at(object.name),
                   objects_.meaning_of(object));
       // A job that an operator has stopped stays so, whatever the file says.
       if (std::ranges::contains(to_start_, object.name) && one->state() == "inactive") one->start();
@@ -176,7 +184,8 @@ Object Service::save(std::string_view kind, const Json& body, const std::string&
 
 void Service::refuse_if_running(const Object& object) const {
   if (resumed_ && is_job_kind(object.kind) && job(object)->is_running()) {
-    fail(Fault::kConflict, "{} '{}' is running; stop it before deleting it", singular(object.kind), object.name);
+    fail(Fault::kConflict, "{} '{}' is running; stop it before deleting it", singular(object.kind),
+         object.name);
   }
 }
 
@@ -190,7 +199,8 @@ void Service::remove(const Object& object) {
 
 Json Service::apply(const Json& document, bool prune, bool dry_run) {
   const std::scoped_lock changing(changing_);
-  Json changes = objects_.apply(document, prune, dry_run, [&](const Object& object) { refuse_if_running(object); });
+  Json changes =
+      objects_.apply(document, prune, dry_run, [&](const Object& object) { refuse_if_running(object); });
   if (dry_run) return changes;
   for (const char* kind : {"replications", "monitors"}) {
     for (const auto& [name, body] : document[kind].members()) {
@@ -205,7 +215,8 @@ Json Service::export_document() {
   Json document = objects_.to_document();
   for (const Json& one : describe_jobs()) {
     const std::string& state = one["status"].string("state");
-    if ((state == "replicating" || state == "enforced") && document[one.string("kind")].has(one.string("name"))) {
+    if ((state == "replicating" || state == "enforced") &&
+        document[one.string("kind")].has(one.string("name"))) {
       document.edit(one.string("kind")).edit(one.string("name")).set("start", true);
     }
   }

@@ -24,8 +24,12 @@ std::string hash_of(const std::string& token) { return to_hex(sha256(token)); }
 std::string_view name_of(Role role) { return role_names().at(std::to_underlying(role)); }
 
 Json Tokens::store(const std::string& token, const std::string& name, Role role, std::int64_t lifetime_ms) {
-  Json row = Json::object({{"id", database_.next_id("tokens")}, {"name", name}, {"role", name_of(role)},
-                           {"hash", hash_of(token)}, {"created_ms", now_ms()}, {"expires_ms", now_ms() + lifetime_ms}});
+  Json row = Json::object({{"id", database_.next_id("tokens")},
+                           {"name", name},
+                           {"role", name_of(role)},
+                           {"hash", hash_of(token)},
+                           {"created_ms", now_ms()},
+                           {"expires_ms", now_ms() + lifetime_ms}});
   database_.transaction([&] {
     database_.execute("DELETE FROM tokens WHERE hash = ?", {hash_of(token)});
     database_.insert("tokens", {row});
@@ -36,7 +40,8 @@ Json Tokens::store(const std::string& token, const std::string& name, Role role,
 }
 
 std::optional<std::string> Tokens::ensure_admin(const std::optional<std::string>& given) {
-  if (!database_.select("tokens", "role = 'admin' AND expires_ms > ?", {std::to_string(now_ms())}).empty()) return std::nullopt;
+  if (!database_.select("tokens", "role = 'admin' AND expires_ms > ?", {std::to_string(now_ms())}).empty())
+    return std::nullopt;
   const bool is_given = given && !given->empty();
   const std::string token = is_given ? *given : new_token();
   store(token, "admin", Role::kAdmin, kFirstLifetimeMs);
@@ -44,7 +49,8 @@ std::optional<std::string> Tokens::ensure_admin(const std::optional<std::string>
 }
 
 std::optional<Caller> Tokens::find(const std::string& token) const {
-  const std::vector<Json> rows = database_.select("tokens", "hash = ? AND expires_ms > ?", {hash_of(token), std::to_string(now_ms())});
+  const std::vector<Json> rows =
+      database_.select("tokens", "hash = ? AND expires_ms > ?", {hash_of(token), std::to_string(now_ms())});
   if (rows.empty()) return std::nullopt;
   const auto role = static_cast<Role>(Yaml::from_json(rows[0]["role"], "role").choice(role_names()));
   return Caller{rows[0].string("name"), role, rows[0].integer("expires_ms")};
@@ -60,7 +66,8 @@ Json Tokens::create(const Json& request) {
   const Yaml fields = Yaml::from_json(request, "a token");
   fields.allow_only({"name", "role", "expires-in"});
   if (trim(fields.required("name").text()).empty()) fields.complain("a token needs a name");
-  return store(new_token(), fields["name"].text(), static_cast<Role>(fields.required("role").choice(role_names())),
+  return store(new_token(), fields["name"].text(),
+               static_cast<Role>(fields.required("role").choice(role_names())),
                fields["expires-in"].duration_ms(kUsualLifetimeMs));
 }
 

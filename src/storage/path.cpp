@@ -74,7 +74,9 @@ std::string absolute_path(std::string_view path, std::string_view folder) {
   const std::string local = parts.authority.empty() || parts.authority == "localhost"
                                 ? std::string(parts.path)
                                 : cat("{}{}", parts.authority, parts.path);
-  const std::string_view prefix = parts.scheme.empty() ? "" : path.starts_with("file://") ? "file://" : "file:";
+  const std::string_view prefix = parts.scheme.empty()          ? ""
+                                  : path.starts_with("file://") ? "file://"
+                                                                : "file:";
   return cat("{}{}", prefix, from_folder(local, folder.empty() ? "." : folder));
 }
 

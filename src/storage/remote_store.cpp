@@ -61,7 +61,8 @@ std::string RemoteStore::key_prefix_of(const std::string& folder) {
   return key.empty() ? "" : cat("{}/", key);
 }
 
-void RemoteStore::add_listed(std::vector<FolderEntry>& entries, std::string_view prefix, std::string key, bool is_folder) {
+void RemoteStore::add_listed(std::vector<FolderEntry>& entries, std::string_view prefix, std::string key,
+                             bool is_folder) {
   if (key.ends_with('/')) key.pop_back();
   if (key.size() > prefix.size()) entries.push_back({key.substr(prefix.size()), is_folder});
 }

@@ -26,7 +26,8 @@ class RemoteStore : public Store {
   // What the keys of the objects in a folder start with.
   static std::string key_prefix_of(const std::string& folder);
   // Leaves out the marker that some tools store for the folder itself.
-  static void add_listed(std::vector<FolderEntry>& entries, std::string_view prefix, std::string key, bool is_folder);
+  static void add_listed(std::vector<FolderEntry>& entries, std::string_view prefix, std::string key,
+                         bool is_folder);
 };
 
 // Files up to this size are read and written whole.

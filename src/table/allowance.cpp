@@ -46,7 +46,8 @@ std::string reason_to_pause(const Limits& limits, std::int64_t time_ms, std::uin
 }
 
 void run_within_limits(const Limits& limits, const std::function<std::uint64_t()>& bytes_today,
-                       const std::function<void(const std::string&)>& paused, const std::function<void()>& work) {
+                       const std::function<void(const std::string&)>& paused,
+                       const std::function<void()>& work) {
   if (limits.bytes_per_day == 0 && limits.from_minute == limits.until_minute) return work();
   const auto reason = [&] { return reason_to_pause(limits, now_ms(), bytes_today()); };
   for (std::string told;; sleep_seconds(kCheckEverySeconds)) {

@@ -14,6 +14,7 @@ std::string reason_to_pause(const Limits& limits, std::int64_t time_ms, std::uin
 // Runs `work` while the limits allow it. When they cease to, it is stopped, and later run anew.
 // `paused` gets the reason each time that it changes, and an empty one when work goes on.
 void run_within_limits(const Limits& limits, const std::function<std::uint64_t()>& bytes_today,
-                       const std::function<void(const std::string&)>& paused, const std::function<void()>& work);
+                       const std::function<void(const std::string&)>& paused,
+                       const std::function<void()>& work);
 
 }  // namespace serac

@@ -18,7 +18,9 @@ namespace {
 // Fewer files than this are no mass deletion, whatever their share.
 constexpr std::uint64_t kFewFiles = 100;
 
-std::string notes_folder(const Json& metadata) { return join_path(metadata.string("location"), "metadata/serac-clean-up"); }
+std::string notes_folder(const Json& metadata) {
+  return join_path(metadata.string("location"), "metadata/serac-clean-up");
+}
 
 // In the order of deletion, so that what is left after a crash still leads to all the rest.
 enum class Level : std::uint8_t { kFile, kManifest, kList };
@@ -51,11 +53,14 @@ class Walk {
       if (!snapshot.manifest_list.empty() && !is_new(Level::kList, snapshot.manifest_list, 0)) return;
       std::vector<ManifestFile> manifests;
       reading([&] { manifests = read_manifests_of(snapshot, storage_); });
-      std::erase_if(manifests, [&](const ManifestFile& manifest) { return !is_new(Level::kManifest, manifest.path, 0); });
+      std::erase_if(manifests, [&](const ManifestFile& manifest) {
+        return !is_new(Level::kManifest, manifest.path, 0);
+      });
       pool_.for_each(manifests.size(), [&](std::size_t at) {
         reading([&] {
           const std::string bytes = storage_.read(manifests[at].path);
-          if (manifests[at].length.value_or(0) > bytes.size()) fail(Fault::kDamaged, "{} is cut short", manifests[at].path);
+          if (manifests[at].length.value_or(0) > bytes.size())
+            fail(Fault::kDamaged, "{} is cut short", manifests[at].path);
           for_each_entry(bytes, [&](const ManifestEntry& entry) {
             if (entry.is_live()) is_new(Level::kFile, entry.path, entry.size);
           });
@@ -74,7 +79,9 @@ class Walk {
 // Those that serac's commits have pushed out of the metadata log.
 Strings old_metadata_files(const Storage& storage, const CatalogEntry& table, std::int64_t cutoff_ms) {
   const std::vector<Json>& log = table.metadata["metadata-log"].items();
-  const std::int64_t capacity = parse_integer(table.metadata["properties"]["write.metadata.previous-versions-max"].text()).value_or(100);
+  const std::int64_t capacity =
+      parse_integer(table.metadata["properties"]["write.metadata.previous-versions-max"].text())
+          .value_or(100);
   if (std::ssize(log) < capacity) return {};
   std::set<std::string> logged{std::string(file_name(table.metadata_location))};
   for (const Json& entry : log) logged.emplace(file_name(entry["metadata-file"].text()));
@@ -85,7 +92,8 @@ Strings old_metadata_files(const Storage& storage, const CatalogEntry& table, st
     const Json metadata = read_entry(storage, join_path(folder, name)).metadata;
     if (last_change_ms(metadata) > std::min(cutoff_ms, log.front().integer("timestamp-ms"))) break;
     const Json& owner = metadata["properties"]["serac.owner"];
-    if (uuid_of(metadata) == uuid_of(table.metadata) && !owner.is_null()) old.push_back(join_path(folder, name));
+    if (uuid_of(metadata) == uuid_of(table.metadata) && !owner.is_null())
+      old.push_back(join_path(folder, name));
   }
   return old;
 }
@@ -94,12 +102,15 @@ Strings old_metadata_files(const Storage& storage, const CatalogEntry& table, st
 
 void note_unreachable(Storage& storage, const Json& before, const Json& after) {
   Json note = Json::object();
-  for (const char* key : {"format-version", "table-uuid", "location", "last-updated-ms"}) note.set(key, before[key]);
+  for (const char* key : {"format-version", "table-uuid", "location", "last-updated-ms"})
+    note.set(key, before[key]);
   const auto paths_in = [](const Json& item) {
-    return cat("{} {} {}", item["manifest-list"].text(), item["manifests"].text(), item["statistics-path"].text());
+    return cat("{} {} {}", item["manifest-list"].text(), item["manifests"].text(),
+               item["statistics-path"].text());
   };
   std::set<std::string> kept;
-  for (const std::string_view list : {std::string_view("snapshots"), kStatisticsLists[0], kStatisticsLists[1]}) {
+  for (const std::string_view list :
+       {std::string_view("snapshots"), kStatisticsLists[0], kStatisticsLists[1]}) {
     for (const Json& item : after[list].items()) kept.insert(paths_in(item));
   }
   std::set<std::int64_t> concerned;
@@ -111,24 +122,29 @@ void note_unreachable(Storage& storage, const Json& before, const Json& after) {
     }
   }
   for (const Json& snapshot : before["snapshots"].items()) {
-    if (!kept.contains(paths_in(snapshot)) || concerned.contains(snapshot.integer("snapshot-id"))) note.edit("snapshots").push_back(snapshot);
+    if (!kept.contains(paths_in(snapshot)) || concerned.contains(snapshot.integer("snapshot-id")))
+      note.edit("snapshots").push_back(snapshot);
   }
-  if (note.has("snapshots")) storage.create(cat("{}/{}-{}.json", notes_folder(after), now_ms(), random_uuid()), note.dump());
+  if (note.has("snapshots"))
+    storage.create(cat("{}/{}-{}.json", notes_folder(after), now_ms(), random_uuid()), note.dump());
 }
 
-CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retention& retention, ThreadPool& pool) {
+CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retention& retention,
+                       ThreadPool& pool) {
   const std::int64_t cutoff_ms = now_ms() - retention.grace_ms;
   const auto remove_all = [&](const Strings& paths) {
     pool.for_each(paths.size(), [&](std::size_t index) { storage.at(paths[index]).remove(paths[index]); });
   };
   const std::string location = canonical_path(table.metadata.string("location"));
-  if (path_below(location, canonical_path(table.metadata_location))) remove_all(old_metadata_files(storage, table, cutoff_ms));
+  if (path_below(location, canonical_path(table.metadata_location)))
+    remove_all(old_metadata_files(storage, table, cutoff_ms));
 
   Strings due;
   Strings waiting;
   for (const FolderEntry& entry : storage.list(notes_folder(table.metadata))) {
     const std::optional<std::int64_t> time_ms = parse_integer(split(entry.name, '-').front());
-    if (time_ms) (*time_ms <= cutoff_ms ? due : waiting).push_back(join_path(notes_folder(table.metadata), entry.name));
+    if (time_ms)
+      (*time_ms <= cutoff_ms ? due : waiting).push_back(join_path(notes_folder(table.metadata), entry.name));
   }
   if (due.empty()) return {};
 
@@ -149,13 +165,16 @@ CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retent
   CleanUpResult result;
   std::array<Strings, 3> doomed;
   through_notes(due, [&](Level level, const std::string& path, std::uint64_t size) {
-    if (!path_below(location, canonical_path(path)) || has_parent_segment(path) || (level == Level::kFile && !owns_data)) return;
+    if (!path_below(location, canonical_path(path)) || has_parent_segment(path) ||
+        (level == Level::kFile && !owns_data))
+      return;
     doomed.at(std::to_underlying(level)).push_back(path);
     result.files += level == Level::kFile ? 1 : 0;
     result.bytes += size;
   });
-  result.held = result.files >= kFewFiles &&
-                result.bytes * 100 > (result.bytes + kept_bytes) * static_cast<std::uint64_t>(retention.most_percent);
+  result.held =
+      result.files >= kFewFiles &&
+      result.bytes * 100 > (result.bytes + kept_bytes) * static_cast<std::uint64_t>(retention.most_percent);
   if (result.held) return result;
   for (const Strings& paths : doomed) remove_all(paths);
   remove_all(due);

@@ -17,6 +17,7 @@ struct CleanUpResult {
 
 // Deletes what only notes older than the grace period reach, below the table's location. The caller
 // must keep other writers of the table away meanwhile.
-CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retention& retention, ThreadPool& pool);
+CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retention& retention,
+                       ThreadPool& pool);
 
 }  // namespace serac

@@ -16,13 +16,14 @@ std::string cause_of(const Error& error) {
     return std::ranges::any_of(words, [&](std::string_view word) { return text.contains(word); });
   };
   if (mentions({"region"})) return "region";
-  if (mentions({"no answer", "certificate", "nosuchbucket", "no such bucket", "containernotfound", "not from", "does not answer like",
-                "there is no iceberg", "unknown database", "database \""})) {
+  if (mentions({"no answer", "certificate", "nosuchbucket", "no such bucket", "containernotfound", "not from",
+                "does not answer like", "there is no iceberg", "unknown database", "database \""})) {
     return "address";
   }
   if (error.fault() == Fault::kDenied) {
-    const bool unknown_caller = mentions({"credentials", "signature", "accesskey", "token", "password", "login", "401",
-                                          "unrecognizedclient", "authenticat", "authorizationfailure", "role \""});
+    const bool unknown_caller =
+        mentions({"credentials", "signature", "accesskey", "token", "password", "login", "401",
+                  "unrecognizedclient", "authenticat", "authorizationfailure", "role \""});
     return unknown_caller ? "credentials" : "permission";
   }
   return error.fault() == Fault::kTransient || error.fault() == Fault::kNotFound ? "address" : "other";
@@ -48,7 +49,11 @@ const Properties& without_patience() {
 }  // namespace
 
 Json Diagnosis::to_json() const {
-  return Json::object({{"kind", kind}, {"name", name}, {"ok", cause.empty()}, {"cause", cause.empty() ? Json() : Json(cause)}, {"message", message}});
+  return Json::object({{"kind", kind},
+                       {"name", name},
+                       {"ok", cause.empty()},
+                       {"cause", cause.empty() ? Json() : Json(cause)},
+                       {"message", message}});
 }
 
 Diagnosis diagnose_warehouse(const std::string& name, const Warehouse& warehouse, bool is_target) {
@@ -60,8 +65,10 @@ Diagnosis diagnose_warehouse(const std::string& name, const Warehouse& warehouse
     storage.create(probe, "first");
     const bool overwritten = storage.create(probe, "second") || storage.read(probe) != "first";
     const auto left_behind = failure_of([&] { storage.at(probe).remove(probe); });
-    if (overwritten) fail(Fault::kRefused, "the store ignores conditional writes; set s3.conditional-writes to false");
-    return left_behind ? cat("can be listed, read and written, but {} cannot be deleted", probe) : "can be listed, read and written";
+    if (overwritten)
+      fail(Fault::kRefused, "the store ignores conditional writes; set s3.conditional-writes to false");
+    return left_behind ? cat("can be listed, read and written, but {} cannot be deleted", probe)
+                       : "can be listed, read and written";
   });
 }
 

@@ -28,11 +28,13 @@ Strings describe_partitioning(const Json& metadata) {
   std::map<std::int64_t, std::string> names = column_names(current_schema(metadata));
   Strings parts;
   for (const Json& spec : partition_specs_of(metadata)) {
-    if (spec.optional_integer("spec-id") != metadata.optional_integer("default-spec-id").value_or(0)) continue;
+    if (spec.optional_integer("spec-id") != metadata.optional_integer("default-spec-id").value_or(0))
+      continue;
     for (const Json& field : spec["fields"].items()) {
       const std::string& transform = field.string("transform");
       const std::string& column = names[field.optional_integer("source-id").value_or(-1)];
-      if (transform != "void") parts.push_back(transform == "identity" ? column : cat("{}({})", transform, column));
+      if (transform != "void")
+        parts.push_back(transform == "identity" ? column : cat("{}({})", transform, column));
     }
   }
   return parts;
@@ -40,15 +42,17 @@ Strings describe_partitioning(const Json& metadata) {
 
 void describe_history(const Json& metadata, Json& table) {
   for (const auto& [name, ref] : refs_of(metadata).members()) {
-    table.edit("refs").push_back(Json::object({{"name", name}, {"type", ref["type"]}, {"snapshot_id", ref["snapshot-id"].text()}}));
+    table.edit("refs").push_back(
+        Json::object({{"name", name}, {"type", ref["type"]}, {"snapshot_id", ref["snapshot-id"].text()}}));
   }
   for (const Json& snapshot : metadata["snapshots"].items()) {
     const Json& parent = snapshot["parent-snapshot-id"];
-    table.edit("snapshots").push_back(Json::object({{"id", snapshot["snapshot-id"].text()},
-                                                    {"parent_id", parent.is_null() ? Json() : Json(parent.text())},
-                                                    {"timestamp_ms", snapshot["timestamp-ms"]},
-                                                    {"operation", snapshot["summary"]["operation"].text()},
-                                                    {"summary", snapshot["summary"].properties()}}));
+    table.edit("snapshots")
+        .push_back(Json::object({{"id", snapshot["snapshot-id"].text()},
+                                 {"parent_id", parent.is_null() ? Json() : Json(parent.text())},
+                                 {"timestamp_ms", snapshot["timestamp-ms"]},
+                                 {"operation", snapshot["summary"]["operation"].text()},
+                                 {"summary", snapshot["summary"].properties()}}));
   }
 }
 
@@ -56,7 +60,8 @@ void describe_history(const Json& metadata, Json& table) {
 
 Json list_contents(const Catalog& catalog, const Namespace& space) {
   if (space.empty()) catalog.check_exists();
-  if (!space.empty() && !catalog.load_namespace(space)) fail(Fault::kNotFound, "there is no namespace {}", namespace_name(space));
+  if (!space.empty() && !catalog.load_namespace(space))
+    fail(Fault::kNotFound, "there is no namespace {}", namespace_name(space));
   Strings spaces;
   for (const Namespace& child : catalog.list_namespaces(space)) spaces.push_back(namespace_name(child));
   std::ranges::sort(spaces);
@@ -65,7 +70,8 @@ Json list_contents(const Catalog& catalog, const Namespace& space) {
 
   constexpr std::array kKinds{"table", "view", "other"};
   Json tables = Json::array();
-  for (const Listed& one : listed) tables.push_back(Json::object({{"name", one.name}, {"kind", kKinds.at(std::to_underlying(one.kind))}}));
+  for (const Listed& one : listed)
+    tables.push_back(Json::object({{"name", one.name}, {"kind", kKinds.at(std::to_underlying(one.kind))}}));
   return Json::object({{"namespaces", spaces}, {"tables", std::move(tables)}});
 }
 
@@ -90,9 +96,11 @@ Json describe_table(const Catalog& catalog, const TableId& id) {
 Json preview_rows(const Catalog& catalog, const TableId& id, std::size_t limit) {
   const CatalogEntry entry = load_existing(catalog, id);
   Strings columns;
-  for (const Json& field : current_schema(entry.metadata)["fields"].items()) columns.push_back(field.string("name"));
+  for (const Json& field : current_schema(entry.metadata)["fields"].items())
+    columns.push_back(field.string("name"));
   const Storage storage = catalog.storage().with_defaults(entry.storage_properties);
-  return Json::object({{"columns", columns}, {"rows", Json::array(read_first_rows(entry.metadata, storage, limit))}});
+  return Json::object(
+      {{"columns", columns}, {"rows", Json::array(read_first_rows(entry.metadata, storage, limit))}});
 }
 
 }  // namespace serac

@@ -19,6 +19,8 @@ class Observer {
   virtual void polled(std::int64_t /*time_ms*/, const std::string& /*error*/) {}
   // The source no longer has the table. The target has it if it is `kept`.
   virtual void vanished(const std::string& /*table*/, bool /*kept*/) {}
+  // The target has no replica of it, whatever it had before.
+  virtual void missing(const std::string& /*table*/) {}
   // Called again when a table is planned anew.
   virtual void planned(const std::string& /*table*/, std::uint64_t /*files*/, std::uint64_t /*bytes*/) {}
   virtual void advanced(const std::string& /*table*/, std::uint64_t /*files*/, std::uint64_t /*bytes*/) {}

@@ -22,6 +22,21 @@ constexpr std::string_view kEmptyTable = R"({
   "default-sort-order-id": 0, "sort-orders": [{"order-id": 0, "fields": []}],
   "properties": {}, "refs": {}, "snapshots": [], "snapshot-log": []})";
 
+Json summarize(std::string_view operation, const std::vector<NewEntry>& entries) {
+  std::map<std::string, std::int64_t> counts;
+  for (const NewEntry& entry : entries) {
+    if (entry.status == EntryStatus::kExisting) continue;
+    const bool added = entry.status == EntryStatus::kAdded;
+    const bool is_data = entry.content == FileContent::kData;
+    counts[added ? "added-files-size" : "removed-files-size"] += static_cast<std::int64_t>(entry.size);
+    counts[cat("{}-{}", added ? "added" : "deleted", is_data ? "records" : "position-deletes")] += entry.rows;
+    ++counts[cat("{}-{}-files", added ? "added" : "deleted", is_data ? "data" : "delete")];
+  }
+  Json summary = Json::object({{"operation", operation}});
+  for (const auto& [key, count] : counts) summary.set(key, std::to_string(count));
+  return summary;
+}
+
 }  // namespace
 
 SampleTable::SampleTable(Catalog& catalog, TableId id, const std::string& location)
@@ -50,10 +65,12 @@ std::string SampleTable::append(std::int64_t rows, const std::string& folder) {
 }
 
 void SampleTable::add_file(const std::string& path, std::int64_t rows) {
-  commit_snapshot("append", current_manifests(), {{.path = path, .size = catalog_.storage().read(path).size(), .rows = rows}});
+  commit_snapshot("append", current_manifests(),
+                  {{.path = path, .size = catalog_.storage().read(path).size(), .rows = rows}});
 }
 
-std::string SampleTable::delete_rows(const std::string& data_file, const std::vector<std::int64_t>& positions) {
+std::string SampleTable::delete_rows(const std::string& data_file,
+                                     const std::vector<std::int64_t>& positions) {
   const std::string bytes =
       write_simple_parquet({{field::kDeletePath.id, "file_path", Strings(positions.size(), data_file)},
                             {field::kDeletePosition.id, "pos", positions}});
@@ -124,9 +141,10 @@ void SampleTable::commit_snapshot(std::string_view operation, std::vector<NewMan
     if (entry.status != EntryStatus::kExisting) entry.snapshot_id = snapshot.id;
     if (entry.status == EntryStatus::kAdded) entry.sequence_number = snapshot.sequence_number;
   }
+  const Json summary = summarize(operation, entries);
   const std::string manifest = encode_manifest(entries, current_schema(entry_.metadata));
-  kept.push_back(
-      {new_path("metadata", "-m0.avro"), manifest.size(), snapshot.id, snapshot.sequence_number, std::move(entries)});
+  kept.push_back({new_path("metadata", "-m0.avro"), manifest.size(), snapshot.id, snapshot.sequence_number,
+                  std::move(entries)});
   catalog_.storage().create(kept.back().path, manifest);
   catalog_.storage().create(snapshot.manifest_list, encode_manifest_list(kept, snapshot));
   manifests_[snapshot.id] = std::move(kept);
@@ -135,7 +153,7 @@ void SampleTable::commit_snapshot(std::string_view operation, std::vector<NewMan
                              {"sequence-number", snapshot.sequence_number},
                              {"timestamp-ms", snapshot.timestamp_ms},
                              {"manifest-list", snapshot.manifest_list},
-                             {"summary", Json::object({{"operation", operation}})},
+                             {"summary", summary},
                              {"schema-id", 0}});
   if (snapshot.parent_id) added.set("parent-snapshot-id", *snapshot.parent_id);
   Json metadata = entry_.metadata;

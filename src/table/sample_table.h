@@ -32,7 +32,8 @@ class SampleTable {
   void set_property(const std::string& key, const std::string& value);
 
  private:
-  void commit_snapshot(std::string_view operation, std::vector<NewManifest> kept, std::vector<NewEntry> entries);
+  void commit_snapshot(std::string_view operation, std::vector<NewManifest> kept,
+                       std::vector<NewEntry> entries);
   std::vector<NewManifest> current_manifests() const;
   std::string new_path(std::string_view folder, std::string_view suffix) const;
   std::int64_t next_time_ms() const;

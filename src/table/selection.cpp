@@ -45,7 +45,8 @@ std::vector<Selected> Selection::neighbours(const Catalog& catalog) const {
   for (const Scope& scope : include) spaces.insert(scope.space());
   std::vector<Selected> found;
   for (const Namespace& space : spaces) {
-    for (Listed& listed : catalog.list(space)) found.push_back({{space, std::move(listed.name)}, listed.kind, std::move(listed.metadata_location)});
+    for (Listed& listed : catalog.list(space))
+      found.push_back({{space, std::move(listed.name)}, listed.kind, std::move(listed.metadata_location)});
   }
   std::ranges::sort(found, {}, &Selected::id);
   return found;

@@ -35,7 +35,8 @@ Watcher::Changes Watcher::poll() {
     failure_of([&] { events = read_events(); });
   }
   const bool moved = events && event_id_ && events->last_id != *event_id_;
-  const bool must_list = !events || !event_id_ || !events_work_ || events->has_gap || !events->namespaces.empty();
+  const bool must_list =
+      !events || !event_id_ || !events_work_ || events->has_gap || !events->namespaces.empty();
   const bool is_due = !listed_at_seconds_ || steady_seconds() - *listed_at_seconds_ > kListEverySeconds;
 
   Changes changes;
@@ -63,10 +64,12 @@ std::optional<std::string> Watcher::location_of(const TableId& id) const {
 }
 
 Watcher::Changes Watcher::list_all() {
-  std::vector<Selected> tables = listed_at_seconds_ ? selection_.neighbours(catalog_) : selection_.list(catalog_, observer_);
+  std::vector<Selected> tables =
+      listed_at_seconds_ ? selection_.neighbours(catalog_) : selection_.list(catalog_, observer_);
   if (tables.empty() && !locations_.empty()) catalog_.check_exists();
   std::erase_if(tables, [&](const Selected& table) {
-    return table.kind == ObjectKind::kOther || (!locations_.contains(table.id) && !selection_.covers(table.id));
+    return table.kind == ObjectKind::kOther ||
+           (!locations_.contains(table.id) && !selection_.covers(table.id));
   });
   std::vector<Selected*> unlocated;
   for (Selected& table : tables) {

@@ -16,7 +16,8 @@ bool same_bytes(const Storage& first, const std::string& first_path, const Stora
     const ByteRange range{index * kPartSize, std::min(kPartSize, size - (index * kPartSize))};
     resources.throttle(range.length);
     resources.with_memory(2 * range.length, [&] {
-      if (first.at(first_path).read(first_path, range).bytes != second.at(second_path).read(second_path, range).bytes) {
+      if (first.at(first_path).read(first_path, range).bytes !=
+          second.at(second_path).read(second_path, range).bytes) {
         same = false;
       }
     });

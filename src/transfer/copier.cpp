@@ -117,8 +117,9 @@ CopyResult Copier::copy(const CopyTask& task) {
     if (!found) fail(Fault::kNotFound, "{} does not exist", task.from);
     original = *found;
     check_size(task, original.size);
-    copied = !present && batch_for(task.to).copy(task.to, PacedSource(from, task.from, original, resources_, on_bytes_),
-                                                 {task.replace, origin_stamp(task, original)});
+    copied = !present &&
+             batch_for(task.to).copy(task.to, PacedSource(from, task.from, original, resources_, on_bytes_),
+                                     {task.replace, origin_stamp(task, original)});
   }
   if (!copied) {
     look_first_ = true;
@@ -143,7 +144,8 @@ CopyResult Copier::repair(CopyTask task, bool known_damaged) {
   if (present->size == original->size) {
     if (!present->origin.empty() && present->origin != origin_stamp(task, *original)) {
       fail(Fault::kRefused,
-           "{} was written again after it was copied, so the copy may be the sound one. If the source is right, "
+           "{} was written again after it was copied, so the copy may be the sound one. If the source is "
+           "right, "
            "move {} away and repair again",
            task.from, task.to);
     }
@@ -171,16 +173,19 @@ bool Copier::copy_whole(const CopyTask& task, FileInfo& original) {
   return copied;
 }
 
-void Copier::confirm_same(const CopyTask& task, const FileInfo& original, const std::optional<FileInfo>& present) {
-  if (!present) fail(Fault::kFailed, "cannot write {}: its name is taken, yet there is no such file", task.to);
+void Copier::confirm_same(const CopyTask& task, const FileInfo& original,
+                          const std::optional<FileInfo>& present) {
+  if (!present)
+    fail(Fault::kFailed, "cannot write {}: its name is taken, yet there is no such file", task.to);
   if (present->size == original.size) {
     if (!present->origin.empty() && present->origin == origin_stamp(task, original)) return;
     if (same_bytes(source_, task.from, target_, task.to, original.size, resources_)) return;
   }
-  fail(Fault::kRefused,
-       "{} already exists, and its content differs from {}. serac never replaces a file: move it away, or run "
-       "verify --repair if it belongs to this replica",
-       task.to, task.from);
+  fail(
+      Fault::kRefused,
+      "{} already exists, and its content differs from {}. serac never replaces a file: move it away, or run "
+      "verify --repair if it belongs to this replica",
+      task.to, task.from);
 }
 
 WriteOutcome Copier::write(const std::string& path, std::string_view bytes, bool replace) {

@@ -20,8 +20,8 @@ void TransferResources::throttle(std::uint64_t bytes) {
   {
     const std::scoped_lock lock(mutex_);
     const double now = steady_seconds();
-    booked_until_ =
-        std::max(booked_until_, now) + (static_cast<double>(bytes) / static_cast<double>(limits_.bytes_per_second));
+    booked_until_ = std::max(booked_until_, now) +
+                    (static_cast<double>(bytes) / static_cast<double>(limits_.bytes_per_second));
     wait = booked_until_ - now;
   }
   sleep_seconds(wait);
@@ -30,7 +30,8 @@ void TransferResources::throttle(std::uint64_t bytes) {
 void TransferResources::with_memory(std::uint64_t bytes, const std::function<void()>& work) {
   {
     std::unique_lock lock(mutex_);
-    memory_freed_.wait(lock, [&] { return memory_in_use_ == 0 || memory_in_use_ + bytes <= kMemoryForBuffers; });
+    memory_freed_.wait(lock,
+                       [&] { return memory_in_use_ == 0 || memory_in_use_ + bytes <= kMemoryForBuffers; });
     memory_in_use_ += bytes;
   }
   const auto release = [&] {
@@ -51,7 +52,9 @@ void TransferResources::with_memory(std::uint64_t bytes, const std::function<voi
 std::size_t usual_jobs(bool all_local) {
   const std::size_t for_networks = TransferLimits{}.jobs;
   // Local copies wait for no network, and more threads than this only contend for the file system.
-  return all_local ? std::clamp<std::size_t>(2 * std::size_t{std::thread::hardware_concurrency()}, 4, for_networks) : for_networks;
+  return all_local
+             ? std::clamp<std::size_t>(2 * std::size_t{std::thread::hardware_concurrency()}, 4, for_networks)
+             : for_networks;
 }
 
 }  // namespace serac

@@ -39,7 +39,8 @@ class AssumedRole : public AwsCredentials {
         {"Version", "2011-06-15"},
         {"RoleArn", role_},
         {"RoleSessionName", find_property(properties, {"client.assume-role.session-name"}).value_or("serac")},
-        {"DurationSeconds", std::to_string(count_property(properties, "client.assume-role.timeout-sec", 3600))},
+        {"DurationSeconds",
+         std::to_string(count_property(properties, "client.assume-role.timeout-sec", 3600))},
     };
     if (const auto id = find_property(properties, {"client.assume-role.external-id"})) {
       form.emplace_back("ExternalId", *id);
@@ -66,7 +67,8 @@ class AssumedRole : public AwsCredentials {
     const Xml& granted = reply["AssumeRoleResult"]["Credentials"];
     const auto expiry = parse_utc_time(granted["Expiration"].text);
     if (!response.ok() || !expiry) {
-      const bool passing = response.fault() == Fault::kTransient || reply["Error"]["Code"].text == "Throttling";
+      const bool passing =
+          response.fault() == Fault::kTransient || reply["Error"]["Code"].text == "Throttling";
       fail(passing ? Fault::kTransient : Fault::kDenied, "cannot assume role {}: HTTP {} {} {}", role_,
            response.status, reply["Error"]["Code"].text, reply["Error"]["Message"].text);
     }
@@ -94,8 +96,9 @@ std::unique_ptr<AwsCredentials> profile_credentials(const std::string& profile, 
   const bool overridden = profile.empty() && environment_variable("AWS_ACCESS_KEY_ID");
   if (!role || overridden || hops_left == 0 || (!source && !from_machine)) return sdk_credentials(profile);
 
-  auto caller = source ? profile_credentials(*source, properties, service, *source == profile ? 0 : hops_left - 1)
-                       : sdk_credentials("");
+  auto caller =
+      source ? profile_credentials(*source, properties, service, *source == profile ? 0 : hops_left - 1)
+             : sdk_credentials("");
   properties["client.assume-role.external-id"] = profile_setting(profile, "external_id").value_or("");
   return std::make_unique<AssumedRole>(std::move(caller), *role, properties, service);
 }
@@ -113,8 +116,8 @@ std::unique_ptr<AwsCredentials> find_aws_credentials(const Properties& propertie
     credentials = std::make_unique<FixedKeys>(
         AwsKeys{*id, *secret, setting(properties, service, "session-token").value_or("")});
   } else {
-    credentials =
-        profile_credentials(setting(properties, service, "profile-name").value_or(""), properties, service, 5);
+    credentials = profile_credentials(setting(properties, service, "profile-name").value_or(""), properties,
+                                      service, 5);
   }
   auto role = find_property(properties, {"client.assume-role.arn"}).or_else([&] {
     return setting(properties, service, "role-arn");
@@ -128,7 +131,9 @@ std::optional<std::string> find_aws_region(const Properties& properties, std::st
       .or_else([&] { return find_property(properties, {"aws.region", "client.assume-role.region"}); })
       .or_else([] { return environment_variable("AWS_REGION"); })
       .or_else([] { return environment_variable("AWS_DEFAULT_REGION"); })
-      .or_else([&] { return profile_setting(setting(properties, service, "profile-name").value_or(""), "region"); });
+      .or_else([&] {
+        return profile_setting(setting(properties, service, "profile-name").value_or(""), "region");
+      });
 }
 
 std::string aws_endpoint(std::string_view service, std::string_view region) {

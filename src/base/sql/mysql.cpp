@@ -41,7 +41,8 @@ bool offers_tls(const SqlAddress& address) {
   const std::string greeting = socket.read(load_little_endian<std::uint32_t>(socket.read(4).substr(0, 3)));
   // After the version come a connection id, a challenge and a filler.
   const std::size_t capabilities = std::min(greeting.find('\0'), greeting.size()) + 14;
-  return capabilities < greeting.size() && (load_little_endian<std::uint16_t>(greeting.substr(capabilities)) & CLIENT_SSL) != 0;
+  return capabilities < greeting.size() &&
+         (load_little_endian<std::uint16_t>(greeting.substr(capabilities)) & CLIENT_SSL) != 0;
 }
 
 class MysqlConnection : public SqlConnection {
@@ -79,7 +80,8 @@ class MysqlConnection : public SqlConnection {
                            CLIENT_FOUND_ROWS) == nullptr) {
       fail_for("cannot connect to ");
     }
-    if (required && mysql_get_ssl_cipher(connection_.get()) == nullptr) fail(Fault::kDenied, "{} offers no TLS", name_);
+    if (required && mysql_get_ssl_cipher(connection_.get()) == nullptr)
+      fail(Fault::kDenied, "{} offers no TLS", name_);
     run("SET autocommit = 1");
     if (access == SqlAccess::kRead) run("SET SESSION TRANSACTION READ ONLY");
   }
@@ -95,7 +97,8 @@ class MysqlConnection : public SqlConnection {
 
   Strings columns_of(const std::string& table) override {
     const SqlResult found = execute(
-        "SELECT lower(column_name) FROM information_schema.columns WHERE table_schema = database() AND table_name = ?",
+        "SELECT lower(column_name) FROM information_schema.columns WHERE table_schema = database() AND "
+        "table_name = ?",
         {table});
     Strings columns;
     for (const Strings& row : found.rows) columns.push_back(row[0]);

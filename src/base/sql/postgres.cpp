@@ -9,12 +9,13 @@ namespace {
 
 // libpq's settings for what JDBC calls `address.options`. Settings of the JDBC driver alone are left out.
 Properties connection_settings(const SqlAddress& address) {
-  Properties settings = {{"host", address.host},      {"port", address.port},
+  Properties settings = {{"host", address.host},       {"port", address.port},
                          {"dbname", address.database}, {"application_name", "serac"},
                          {"connect_timeout", "10"},    {"tcp_user_timeout", "60000"},
                          {"keepalives_idle", "30"},    {"client_encoding", "UTF8"}};
   if (boolean_property(address.options, "ssl", false)) settings["sslmode"] = "verify-full";
-  for (const char* key : {"host", "user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey", "options"}) {
+  for (const char* key :
+       {"host", "user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey", "options"}) {
     if (const auto value = find_property(address.options, {key})) settings[key] = *value;
   }
   return settings;
@@ -68,10 +69,10 @@ class PostgresConnection : public SqlConnection {
   }
 
   Strings columns_of(const std::string& table) override {
-    const SqlResult found = run(
-        "SELECT lower(attname) FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT "
-        "attisdropped",
-        {table});
+    const SqlResult found =
+        run("SELECT lower(attname) FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT "
+            "attisdropped",
+            {table});
     Strings columns;
     for (const Strings& row : found.rows) columns.push_back(row[0]);
     return columns;
@@ -81,9 +82,9 @@ class PostgresConnection : public SqlConnection {
   SqlResult run(const std::string& statement, const Strings& parameters) {
     std::vector<const char*> values;
     for (const std::string& value : parameters) values.push_back(value.c_str());
-    const Owned<PGresult, PQclear> reply(PQexecParams(connection_.get(), number_placeholders(statement).c_str(),
-                                                      static_cast<int>(values.size()), nullptr, values.data(),
-                                                      nullptr, nullptr, 0));
+    const Owned<PGresult, PQclear> reply(
+        PQexecParams(connection_.get(), number_placeholders(statement).c_str(),
+                     static_cast<int>(values.size()), nullptr, values.data(), nullptr, nullptr, 0));
     const ExecStatusType status = PQresultStatus(reply.get());
     if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) {
       const char* state = PQresultErrorField(reply.get(), PG_DIAG_SQLSTATE);

@@ -65,7 +65,8 @@ SqlAddress SqlAddress::parse(std::string_view uri) {
     if (rest.empty() || rest == ":memory:") fail(Fault::kUsage, "the SQLite uri must name a file");
     address.database = rest;
   } else {
-    fail(Fault::kUsage, "the uri must start with jdbc:sqlite:, jdbc:postgresql:, jdbc:mysql: or jdbc:mariadb:");
+    fail(Fault::kUsage,
+         "the uri must start with jdbc:sqlite:, jdbc:postgresql:, jdbc:mysql: or jdbc:mariadb:");
   }
   return address;
 }

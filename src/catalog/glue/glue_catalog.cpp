@@ -11,36 +11,44 @@ namespace {
 constexpr std::size_t kLongestName = 252;
 constexpr std::size_t kLongestComment = 255;
 
-Listed listed(const Json& table) { return listed_by_parameters(table.string("Name"), table["Parameters"].properties()); }
+Listed listed(const Json& table) {
+  return listed_by_parameters(table.string("Name"), table["Parameters"].properties());
+}
 
 void check_name(const std::string& name) {
-  if (name.size() > kLongestName || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
+  if (name.size() > kLongestName ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
     fail(Fault::kRefused, "a name in Glue may hold only a-z, 0-9 and _, unlike {}", name);
   }
 }
 
 void check_namespace(const Namespace& space) {
-  if (space.size() != 1) fail(Fault::kRefused, "Glue has no nested namespaces, such as {}", namespace_name(space));
+  if (space.size() != 1)
+    fail(Fault::kRefused, "Glue has no nested namespaces, such as {}", namespace_name(space));
   check_name(space.front());
 }
 
 // The current columns, then those that only older schemas have.
 Json columns_of(const Json& metadata, const Json& before) {
   Properties comments;
-  for (const Json& column : before["StorageDescriptor"]["Columns"].items()) comments[column["Name"].text()] = column["Comment"].text();
+  for (const Json& column : before["StorageDescriptor"]["Columns"].items())
+    comments[column["Name"].text()] = column["Comment"].text();
   Json columns = Json::array();
   std::set<std::string> names;
   const auto add = [&](const Json& schema, bool current) {
     for (const Json& field : schema["fields"].items()) {
       const std::string& name = field.string("name");
       if (!names.insert(name).second) continue;
-      Json column = Json::object({{"Name", name},
-                                  {"Type", hive_type_name(field["type"])},
-                                  {"Parameters", Properties{{"iceberg.field.id", field["id"].text()},
-                                                            {"iceberg.field.optional", field["required"] == Json(true) ? "false" : "true"},
-                                                            {"iceberg.field.current", current ? "true" : "false"}}}});
+      Json column = Json::object(
+          {{"Name", name},
+           {"Type", hive_type_name(field["type"])},
+           {"Parameters",
+            Properties{{"iceberg.field.id", field["id"].text()},
+                       {"iceberg.field.optional", field["required"] == Json(true) ? "false" : "true"},
+                       {"iceberg.field.current", current ? "true" : "false"}}}});
       const std::string comment = field.has("doc") ? field["doc"].text() : comments[name];
-      if (!comment.empty() && comment.size() <= kLongestComment && !comment.contains('\n')) column.set("Comment", comment);
+      if (!comment.empty() && comment.size() <= kLongestComment && !comment.contains('\n'))
+        column.set("Comment", comment);
       columns.push_back(std::move(column));
     }
   };
@@ -52,7 +60,8 @@ Json columns_of(const Json& metadata, const Json& before) {
 // What of a table can be sent back to Glue.
 Json input_from(const Json& table, const std::string& name) {
   Json input = Json::object({{"Name", name}});
-  for (const char* key : {"Description", "Owner", "Retention", "TableType", "Parameters", "StorageDescriptor"}) {
+  for (const char* key :
+       {"Description", "Owner", "Retention", "TableType", "Parameters", "StorageDescriptor"}) {
     if (table.has(key)) input.set(key, table[key]);
   }
   return input;
@@ -66,9 +75,11 @@ Json input_for(const TableId& id, const Json& before, const CatalogEntry& next) 
   Json& parameters = input.edit("Parameters");
   parameters.set("table_type", "ICEBERG");
   parameters.set("metadata_location", next.metadata_location);
-  if (!before.is_null()) parameters.set("previous_metadata_location", before["Parameters"]["metadata_location"]);
+  if (!before.is_null())
+    parameters.set("previous_metadata_location", before["Parameters"]["metadata_location"]);
 
-  Json storage = Json::object({{"Location", next.metadata["location"]}, {"Columns", columns_of(next.metadata, before)}});
+  Json storage =
+      Json::object({{"Location", next.metadata["location"]}, {"Columns", columns_of(next.metadata, before)}});
   for (const std::string_view key : kPathProperties) {
     if (properties.has(key)) storage.edit("AdditionalLocations").push_back(properties[key]);
   }
@@ -119,7 +130,8 @@ std::optional<Properties> GlueCatalog::load_namespace(const Namespace& space) co
 std::vector<Listed> GlueCatalog::list(const Namespace& space) const {
   std::vector<Listed> found;
   if (!load_namespace(space)) return found;
-  for (const Json& table : client_.read_all("GetTables", Json::object({{"DatabaseName", space.front()}}), "TableList")) {
+  for (const Json& table :
+       client_.read_all("GetTables", Json::object({{"DatabaseName", space.front()}}), "TableList")) {
     found.push_back(listed(table));
   }
   return found;
@@ -130,7 +142,8 @@ std::optional<std::string> GlueCatalog::metadata_location(const TableId& id) con
   return table.is_null() ? std::nullopt : std::optional(location_of_iceberg(id, listed(table)));
 }
 
-void GlueCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {
+void GlueCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/,
+                               const Json& /*metadata*/) const {
   check_namespace(id.space);
   check_name(id.name);
 }
@@ -153,7 +166,8 @@ void GlueCatalog::swap_pointer(const TableId& id, const CatalogEntry* base, cons
   if (base != nullptr && before["Parameters"]["metadata_location"].text() != base->metadata_location) {
     fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
   }
-  Json arguments = Json::object({{"DatabaseName", id.space.front()}, {"TableInput", input_for(id, before, next)}});
+  Json arguments =
+      Json::object({{"DatabaseName", id.space.front()}, {"TableInput", input_for(id, before, next)}});
   if (base != nullptr) {
     arguments.set("VersionId", before.string("VersionId"));
     arguments.set("SkipArchive", skip_archive_);
@@ -165,7 +179,8 @@ void GlueCatalog::rename(const TableId& from, const TableId& to) {
   check_commit(to, nullptr, {});
   const Json table = table_of(from);
   if (table.is_null()) fail(Fault::kNotFound, "there is no table {} to rename", from.to_string());
-  client_.write("CreateTable", Json::object({{"DatabaseName", to.space.front()}, {"TableInput", input_from(table, to.name)}}));
+  client_.write("CreateTable", Json::object({{"DatabaseName", to.space.front()},
+                                             {"TableInput", input_from(table, to.name)}}));
   drop(from);
 }
 

@@ -8,21 +8,26 @@ namespace {
 
 // The storage's keys serve for Glue too, unless Glue has its own.
 std::string_view credentials_prefix(const Properties& properties) {
-  const bool own = find_property(properties, {"glue.access-key-id", "client.access-key-id", "glue.profile-name"}).has_value();
+  const bool own =
+      find_property(properties, {"glue.access-key-id", "client.access-key-id", "glue.profile-name"})
+          .has_value();
   return !own && find_property(properties, {"s3.access-key-id"}) ? "s3" : "glue";
 }
 
 std::string region_of(const Properties& properties) {
-  auto region = find_property(properties, {"glue.region", "client.region", "aws.region", "s3.region"}).or_else([&] {
-    return find_aws_region(properties, "glue");
-  });
-  if (!region) fail(Fault::kUsage, "a glue catalog needs a region: set glue.region, or one in the AWS profile");
+  auto region =
+      find_property(properties, {"glue.region", "client.region", "aws.region", "s3.region"}).or_else([&] {
+        return find_aws_region(properties, "glue");
+      });
+  if (!region)
+    fail(Fault::kUsage, "a glue catalog needs a region: set glue.region, or one in the AWS profile");
   return *region;
 }
 
 Fault fault_of(const std::string& type, const HttpResponse& response) {
   if (type.contains("EntityNotFound")) return Fault::kNotFound;
-  if (type.contains("AlreadyExists") || type.contains("ConcurrentModification") || type.contains("VersionMismatch")) {
+  if (type.contains("AlreadyExists") || type.contains("ConcurrentModification") ||
+      type.contains("VersionMismatch")) {
     return Fault::kConflict;
   }
   if (type.contains("AccessDenied") || type.contains("Signature") || type.contains("UnrecognizedClient") ||
@@ -39,7 +44,8 @@ GlueClient::GlueClient(const Properties& properties)
     : http_(properties),
       credentials_(find_aws_credentials(properties, credentials_prefix(properties))),
       region_(region_of(properties)),
-      endpoint_(as_endpoint(find_property(properties, {"glue.endpoint", "uri"}).value_or(aws_endpoint("glue", region_)))),
+      endpoint_(as_endpoint(
+          find_property(properties, {"glue.endpoint", "uri"}).value_or(aws_endpoint("glue", region_)))),
       catalog_id_(find_property(properties, {"glue.id"}).value_or("")) {}
 
 std::string GlueClient::identity() const { return cat("glue:{}#{}", endpoint_, catalog_id_); }
@@ -52,16 +58,20 @@ Json GlueClient::call(std::string_view operation, Json arguments, bool repeatabl
     bool throttled = false;
     try {
       const HttpResponse response = http_.send(
-          {"POST", endpoint_ + "/",
+          {"POST",
+           endpoint_ + "/",
            {{"Content-Type", "application/x-amz-json-1.1"}, {"X-Amz-Target", cat("AWSGlue.{}", operation)}},
-           body, AwsSigning{credentials_->keys(), region_, "glue"}});
+           body,
+           AwsSigning{credentials_->keys(), region_, "glue"}});
       const Json reply = Json::parse_or_null(response.body);
-      if (response.ok() && repeatable && !reply.is_object()) fail(Fault::kFailed, "{} does not answer like Glue", endpoint_);
+      if (response.ok() && repeatable && !reply.is_object())
+        fail(Fault::kFailed, "{} does not answer like Glue", endpoint_);
       if (response.ok()) return reply;
-      const std::string type = reply.has("__type") ? reply["__type"].text() : response.header("x-amzn-errortype");
+      const std::string type =
+          reply.has("__type") ? reply["__type"].text() : response.header("x-amzn-errortype");
       throttled = type.contains("Throttling") || response.status == 429;
-      fail(throttled ? Fault::kTransient : fault_of(type, response), "Glue at {} fails {}: HTTP {} {} {}{}", endpoint_,
-           operation, response.status, type, reply["Message"].text(), reply["message"].text());
+      fail(throttled ? Fault::kTransient : fault_of(type, response), "Glue at {} fails {}: HTTP {} {} {}{}",
+           endpoint_, operation, response.status, type, reply["Message"].text(), reply["message"].text());
     } catch (const Error& error) {
       if (error.fault() != Fault::kTransient || !(repeatable || throttled) || failures > retry.retries) throw;
     }
@@ -69,7 +79,8 @@ Json GlueClient::call(std::string_view operation, Json arguments, bool repeatabl
   }
 }
 
-std::vector<Json> GlueClient::read_all(std::string_view operation, Json arguments, std::string_view list) const {
+std::vector<Json> GlueClient::read_all(std::string_view operation, Json arguments,
+                                       std::string_view list) const {
   std::vector<Json> items;
   do {
     const Json page = read(operation, arguments);

@@ -16,8 +16,12 @@ class GlueClient {
   std::string identity() const;
 
   // Both repeat a throttled call. Only read repeats one that may have arrived.
-  Json read(std::string_view operation, Json arguments) const { return call(operation, std::move(arguments), true); }
-  Json write(std::string_view operation, Json arguments) { return call(operation, std::move(arguments), false); }
+  Json read(std::string_view operation, Json arguments) const {
+    return call(operation, std::move(arguments), true);
+  }
+  Json write(std::string_view operation, Json arguments) {
+    return call(operation, std::move(arguments), false);
+  }
   // The items under `list` on every page.
   std::vector<Json> read_all(std::string_view operation, Json arguments, std::string_view list) const;
 

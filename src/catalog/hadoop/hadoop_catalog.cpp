@@ -1,5 +1,6 @@
 #include "catalog/hadoop/hadoop_catalog.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "catalog/hadoop/table_folder.h"
 #include "storage/path.h"
@@ -23,7 +24,9 @@ std::string default_table_location(const std::string& warehouse, const TableId& 
   return folder_below(folder_below(warehouse, id.space), {id.name});
 }
 
-std::string HadoopCatalog::folder_of(const TableId& id) const { return default_table_location(warehouse_, id); }
+std::string HadoopCatalog::folder_of(const TableId& id) const {
+  return default_table_location(warehouse_, id);
+}
 
 Strings HadoopCatalog::subfolders(const Namespace& space, bool tables) const {
   Strings names;
@@ -38,12 +41,14 @@ Strings HadoopCatalog::subfolders(const Namespace& space, bool tables) const {
 }
 
 void HadoopCatalog::check_exists() const {
-  if (storage_.list(warehouse_).empty()) fail(Fault::kNotFound, "there is nothing in the warehouse {}", warehouse_);
+  if (storage_.list(warehouse_).empty())
+    fail(Fault::kNotFound, "there is nothing in the warehouse {}", warehouse_);
 }
 
 std::vector<Namespace> HadoopCatalog::list_namespaces(const Namespace& parent) const {
   std::vector<Namespace> children;
-  for (std::string& name : subfolders(parent, false)) children.emplace_back(parent).push_back(std::move(name));
+  for (std::string& name : subfolders(parent, false))
+    children.emplace_back(parent).push_back(std::move(name));
   return children;
 }
 
@@ -80,14 +85,19 @@ std::string HadoopCatalog::commit(const TableId& id, const CatalogEntry* base, J
 }
 
 void HadoopCatalog::drop(const TableId& id) {
-  // Here the name is the metadata files. Oldest first, so that no older state ever becomes current.
+  // Here the name is the metadata files, so the last is kept under another. They go oldest first, so that no
+  // older state ever becomes current.
   const std::string folder = join_path(folder_of(id), "metadata");
   Store& store = storage_.at(folder);
+  if (const auto current = metadata_location(id)) {
+    storage_.create(cat("{}.dropped-{}", *current, now_ms()), storage_.read(*current));
+  }
   store.remove(hint_path(folder_of(id)));
   for (const std::string& name : list_metadata_files(storage_, folder)) store.remove(join_path(folder, name));
 }
 
-std::optional<std::string> HadoopCatalog::find_stale_hint(const TableId& id, const CatalogEntry& current) const {
+std::optional<std::string> HadoopCatalog::find_stale_hint(const TableId& id,
+                                                          const CatalogEntry& current) const {
   const std::optional<std::int64_t> version = version_in(file_name(current.metadata_location));
   if (!version || hinted_version(storage_, folder_of(id)) == version) return std::nullopt;
   return hint_path(folder_of(id));

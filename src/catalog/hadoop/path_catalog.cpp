@@ -40,12 +40,14 @@ std::optional<std::string> PathCatalog::metadata_location(const TableId& id) con
   for (const std::string& folder : {join_path(folder_, "metadata"), folder_}) {
     const Strings names = list_metadata_files(storage(), folder);
     if (names.empty()) continue;
-    std::string listing = names.size() > kMostFilesShown ? cat("\n  ({} more)", names.size() - kMostFilesShown) : "";
+    std::string listing =
+        names.size() > kMostFilesShown ? cat("\n  ({} more)", names.size() - kMostFilesShown) : "";
     for (std::size_t i = names.size() - std::min(names.size(), kMostFilesShown); i < names.size(); ++i) {
       listing += "\n  " + join_path(folder, names[i]);
     }
     fail(Fault::kUsage,
-         "{} is not a Hadoop-style table, so only its catalog knows which metadata file is current. Name the table "
+         "{} is not a Hadoop-style table, so only its catalog knows which metadata file is current. Name the "
+         "table "
          "as CATALOG:namespace.table, or name one of these files:{}",
          folder_, listing);
   }

@@ -12,9 +12,11 @@
 namespace serac {
 namespace {
 
-constexpr std::array<std::string_view, 3> kSuffixes{".metadata.json", ".gz.metadata.json", ".metadata.json.gz"};
+constexpr std::array<std::string_view, 3> kSuffixes{".metadata.json", ".gz.metadata.json",
+                                                    ".metadata.json.gz"};
 
-std::optional<std::string> file_of_version(const Storage& storage, const std::string& folder, std::int64_t version) {
+std::optional<std::string> file_of_version(const Storage& storage, const std::string& folder,
+                                           std::int64_t version) {
   for (const std::string_view suffix : kSuffixes) {
     std::string path = join_path(folder, cat("metadata/v{}{}", version, suffix));
     if (storage.stat(path)) return path;
@@ -26,7 +28,8 @@ std::optional<std::string> file_of_version(const Storage& storage, const std::st
 
 std::optional<std::int64_t> version_in(std::string_view name) {
   const std::size_t dot = name.find('.');
-  if (!name.starts_with('v') || dot == std::string_view::npos || !std::ranges::contains(kSuffixes, name.substr(dot))) {
+  if (!name.starts_with('v') || dot == std::string_view::npos ||
+      !std::ranges::contains(kSuffixes, name.substr(dot))) {
     return std::nullopt;
   }
   return parse_integer(name.substr(1, dot - 1));
@@ -50,7 +53,8 @@ Strings list_metadata_files(const Storage& storage, const std::string& folder) {
       names.push_back(std::move(entry.name));
     }
   }
-  std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(version_in(name), std::string_view(name)); });
+  std::ranges::sort(
+      names, {}, [](const std::string& name) { return std::pair(version_in(name), std::string_view(name)); });
   return names;
 }
 
@@ -67,7 +71,8 @@ std::optional<std::string> current_metadata_file(const Storage& storage, const s
   return join_path(metadata_folder, names.back());
 }
 
-std::string commit_to_folder(Storage& storage, const std::string& folder, const CatalogEntry* base, Json metadata) {
+std::string commit_to_folder(Storage& storage, const std::string& folder, const CatalogEntry* base,
+                             Json metadata) {
   const std::string previous = base != nullptr ? base->metadata_location : "";
   // A stale base's next version may have been cleaned away, or be gzipped, so its name may be free.
   if (current_metadata_file(storage, folder).value_or("") != previous) {
@@ -75,7 +80,8 @@ std::string commit_to_folder(Storage& storage, const std::string& folder, const 
   }
   continue_metadata_log(metadata, base != nullptr ? base->metadata : Json(), previous);
   const std::int64_t version = version_in(file_name(previous)).value_or(0) + 1;
-  const std::string location = join_path(folder, cat("metadata/v{}{}", version, metadata_file_suffix(metadata)));
+  const std::string location =
+      join_path(folder, cat("metadata/v{}{}", version, metadata_file_suffix(metadata)));
   const std::string bytes = encode_metadata_file(metadata, location);
 
   throw_if_stopped();

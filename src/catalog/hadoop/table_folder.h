@@ -16,7 +16,8 @@ std::optional<std::int64_t> hinted_version(const Storage& storage, const std::st
 std::optional<std::string> current_metadata_file(const Storage& storage, const std::string& folder);
 
 // Creates the version after `base`, and returns its location. Throws kConflict or kCommitUnknown.
-std::string commit_to_folder(Storage& storage, const std::string& folder, const CatalogEntry* base, Json metadata);
+std::string commit_to_folder(Storage& storage, const std::string& folder, const CatalogEntry* base,
+                             Json metadata);
 
 // The names of the metadata files in a folder, oldest first as far as names tell.
 Strings list_metadata_files(const Storage& storage, const std::string& folder);

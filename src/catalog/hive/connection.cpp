@@ -33,7 +33,8 @@ std::string service_principal(const Properties& properties, const std::string& a
       find_property(properties, {"hive.metastore.kerberos.principal"})
           .value_or(find_property(properties, {"hive.kerberos-service-name"}).value_or("hive") + "/_HOST");
   if (const std::size_t host = principal.find("_HOST"); host != std::string::npos) {
-    principal.replace(host, std::string_view("_HOST").size(), to_lower(address.substr(0, address.rfind(':'))));
+    principal.replace(host, std::string_view("_HOST").size(),
+                      to_lower(address.substr(0, address.rfind(':'))));
   }
   return principal;
 }
@@ -41,7 +42,8 @@ std::string service_principal(const Properties& properties, const std::string& a
 }  // namespace
 
 MetastoreConnection::MetastoreConnection(const std::string& address, const Properties& properties)
-    : address_(address), socket_(address, boolean_property(properties, "hive.metastore.use.SSL", false), properties) {
+    : address_(address),
+      socket_(address, boolean_property(properties, "hive.metastore.use.SSL", false), properties) {
   if (to_lower(find_property(properties, {"hive.metastore.client.auth.mode"}).value_or("")) == "plain") {
     log_in_with_password(properties);
   } else if (boolean_property(properties, "hive.metastore.sasl.enabled", false) ||
@@ -49,7 +51,8 @@ MetastoreConnection::MetastoreConnection(const std::string& address, const Prope
     log_in_with_kerberos(properties);
   } else {
     framed_ = boolean_property(properties, "hive.metastore.thrift.framed.transport.enabled", false);
-    const std::string user = split(find_property(properties, {"ugi"}).value_or(hadoop_user_name()), ':').front();
+    const std::string user =
+        split(find_property(properties, {"ugi"}).value_or(hadoop_user_name()), ':').front();
     call("set_ugi", Thrift::record({{1, user}, {2, Strings{}}}));
   }
 }
@@ -61,9 +64,11 @@ void MetastoreConnection::send_sasl(std::uint8_t status, std::string_view payloa
 std::string MetastoreConnection::receive_sasl() {
   const auto status = static_cast<std::uint8_t>(socket_.read(1).front());
   const auto size = load_big_endian<std::uint32_t>(socket_.read(4));
-  if (status > kComplete || size > kMiB) fail(Fault::kDenied, "the metastore at {} does not use SASL", address_);
+  if (status > kComplete || size > kMiB)
+    fail(Fault::kDenied, "the metastore at {} does not use SASL", address_);
   std::string payload = socket_.read(size);
-  if (status != kOk && status != kComplete) fail(Fault::kDenied, "the metastore at {} refuses the login: {}", address_, payload);
+  if (status != kOk && status != kComplete)
+    fail(Fault::kDenied, "the metastore at {} refuses the login: {}", address_, payload);
   return payload;
 }
 
@@ -93,7 +98,9 @@ void MetastoreConnection::log_in_with_kerberos(const Properties& properties) {
   if ((offered & kIntegrity) != 0) layer = kIntegrity;
   if ((offered & kPrivacy) != 0) layer = kPrivacy;
   // The three bytes after the layer give the largest frame that this side takes.
-  send_sasl(kComplete, session->wrap(static_cast<char>(layer) + std::string(3, layer == kNoLayer ? '\0' : '\xff'), false));
+  send_sasl(
+      kComplete,
+      session->wrap(static_cast<char>(layer) + std::string(3, layer == kNoLayer ? '\0' : '\xff'), false));
   receive_sasl();
   framed_ = true;
   encrypts_ = layer == kPrivacy;
@@ -127,7 +134,8 @@ MetastoreReply MetastoreConnection::call(std::string_view method, const Thrift& 
     fail(Fault::kFailed, "{} does not answer like a Hive metastore; does it want TLS or a login?", address_);
   }
   const Thrift result = Thrift::read_record([this](std::size_t count) { return receive(count); });
-  if (kind == kException) fail(Fault::kFailed, "the metastore at {} fails {}: {}", address_, method, result[1].text());
+  if (kind == kException)
+    fail(Fault::kFailed, "the metastore at {} fails {}: {}", address_, method, result[1].text());
   const std::int16_t id = result.first_id();
   return {result[0], id, id == 0 ? "" : result[id][1].text()};
 }

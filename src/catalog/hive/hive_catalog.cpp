@@ -23,7 +23,9 @@ Thrift capabilities() {
   return Thrift::record({{1, Thrift::list({Thrift::i32(kInsertOnlyTables)})}});
 }
 
-Listed listed(const Thrift& row) { return listed_by_parameters(row[table_row::kName].text(), row[table_row::kParameters].properties()); }
+Listed listed(const Thrift& row) {
+  return listed_by_parameters(row[table_row::kName].text(), row[table_row::kParameters].properties());
+}
 
 bool uses_locks(const Json& metadata, const Properties& properties) {
   const Json& own = metadata["properties"]["engine.hive.lock-enabled"];
@@ -39,7 +41,8 @@ void check_name(const std::string& name) {
 }
 
 void check_namespace(const Namespace& space) {
-  if (space.size() != 1) fail(Fault::kRefused, "Hive has no nested namespaces, such as {}", namespace_name(space));
+  if (space.size() != 1)
+    fail(Fault::kRefused, "Hive has no nested namespaces, such as {}", namespace_name(space));
   check_name(space.front());
 }
 
@@ -53,7 +56,9 @@ HiveCatalog::HiveCatalog(const Properties& properties, std::string warehouse, St
   if (catalog_ == "hive") catalog_.clear();
 }
 
-std::string HiveCatalog::identity() const { return cat("hive:{}#{}", std::ranges::min(metastore_.addresses()), catalog_); }
+std::string HiveCatalog::identity() const {
+  return cat("hive:{}#{}", std::ranges::min(metastore_.addresses()), catalog_);
+}
 
 std::string HiveCatalog::qualified(const std::string& database) const {
   return catalog_.empty() ? database : cat("@{}#{}", catalog_, database);
@@ -62,7 +67,8 @@ std::string HiveCatalog::qualified(const std::string& database) const {
 std::vector<Namespace> HiveCatalog::list_namespaces(const Namespace& parent) const {
   std::vector<Namespace> spaces;
   if (!parent.empty()) return spaces;
-  for (std::string& name : metastore_.read("get_databases", Thrift::record({{1, qualified("*")}})).value.texts()) {
+  for (std::string& name :
+       metastore_.read("get_databases", Thrift::record({{1, qualified("*")}})).value.texts()) {
     spaces.push_back({std::move(name)});
   }
   return spaces;
@@ -71,7 +77,9 @@ std::vector<Namespace> HiveCatalog::list_namespaces(const Namespace& parent) con
 std::optional<Properties> HiveCatalog::load_namespace(const Namespace& space) const {
   constexpr int kNoSuchDatabase = 1;
   if (space.size() != 1) return std::nullopt;
-  const Thrift database = metastore_.read("get_database", Thrift::record({{1, qualified(space.front())}}), {kNoSuchDatabase}).value;
+  const Thrift database =
+      metastore_.read("get_database", Thrift::record({{1, qualified(space.front())}}), {kNoSuchDatabase})
+          .value;
   if (!database.is_set()) return std::nullopt;
   Properties properties = database[4].properties();
   if (!database[2].text().empty()) properties["comment"] = database[2].text();
@@ -82,11 +90,15 @@ std::optional<Properties> HiveCatalog::load_namespace(const Namespace& space) co
 std::vector<Listed> HiveCatalog::list(const Namespace& space) const {
   std::vector<Listed> found;
   if (!load_namespace(space)) return found;
-  const Strings names = metastore_.read("get_all_tables", Thrift::record({{1, qualified(space.front())}})).value.texts();
+  const Strings names =
+      metastore_.read("get_all_tables", Thrift::record({{1, qualified(space.front())}})).value.texts();
   for (const auto batch : names | std::views::chunk(kRowsPerCall)) {
-    const Thrift request = Thrift::record(
-        {{1, space.front()}, {2, Strings(batch.begin(), batch.end())}, {3, capabilities()}, {4, catalog_field()}});
-    const Thrift rows = metastore_.read("get_table_objects_by_name_req", Thrift::record({{1, request}})).value;
+    const Thrift request = Thrift::record({{1, space.front()},
+                                           {2, Strings(batch.begin(), batch.end())},
+                                           {3, capabilities()},
+                                           {4, catalog_field()}});
+    const Thrift rows =
+        metastore_.read("get_table_objects_by_name_req", Thrift::record({{1, request}})).value;
     for (const Thrift& row : rows[1].items()) found.push_back(listed(row));
   }
   return found;
@@ -95,7 +107,8 @@ std::vector<Listed> HiveCatalog::list(const Namespace& space) const {
 Thrift HiveCatalog::row_of(const TableId& id) const {
   constexpr int kNoSuchTable = 2;
   if (id.space.size() != 1) return {};
-  const Thrift request = Thrift::record({{1, id.space.front()}, {2, id.name}, {3, capabilities()}, {4, catalog_field()}});
+  const Thrift request =
+      Thrift::record({{1, id.space.front()}, {2, id.name}, {3, capabilities()}, {4, catalog_field()}});
   return metastore_.read("get_table_req", Thrift::record({{1, request}}), {kNoSuchTable}).value[1];
 }
 
@@ -104,7 +117,8 @@ std::optional<std::string> HiveCatalog::metadata_location(const TableId& id) con
   return row.is_set() ? std::optional(location_of_iceberg(id, listed(row))) : std::nullopt;
 }
 
-void HiveCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {
+void HiveCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/,
+                               const Json& /*metadata*/) const {
   check_namespace(id.space);
   check_name(id.name);
 }
@@ -113,12 +127,13 @@ void HiveCatalog::create_namespace(const Namespace& space, const Properties& pro
   check_namespace(space);
   Properties parameters = properties;
   parameters.erase("comment");
-  const Thrift database = Thrift::record({{1, space.front()},
-                                          {2, find_property(properties, {"comment"}).value_or("")},
-                                          {3, warehouse_.empty() ? Thrift() : join_path(warehouse_, space.front() + ".db")},
-                                          {4, parameters},
-                                          {6, hadoop_user_name()},
-                                          {8, catalog_field()}});
+  const Thrift database =
+      Thrift::record({{1, space.front()},
+                      {2, find_property(properties, {"comment"}).value_or("")},
+                      {3, warehouse_.empty() ? Thrift() : join_path(warehouse_, space.front() + ".db")},
+                      {4, parameters},
+                      {6, hadoop_user_name()},
+                      {8, catalog_field()}});
   try {
     metastore_.write("create_database", Thrift::record({{1, database}}), {kAlreadyExists});
   } catch (const Error& error) {
@@ -130,10 +145,12 @@ void HiveCatalog::create_namespace(const Namespace& space, const Properties& pro
 void HiveCatalog::swap_pointer(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) {
   check_commit(id, base, next.metadata);
   std::optional<TableLock> lock;
-  if (uses_locks(base != nullptr ? base->metadata : next.metadata, metastore_.properties())) lock.emplace(metastore_, id);
+  if (uses_locks(base != nullptr ? base->metadata : next.metadata, metastore_.properties()))
+    lock.emplace(metastore_, id);
 
   const Thrift before = row_of(id);
-  if (before.is_set() != (base != nullptr) || (base != nullptr && listed(before).metadata_location != base->metadata_location)) {
+  if (before.is_set() != (base != nullptr) ||
+      (base != nullptr && listed(before).metadata_location != base->metadata_location)) {
     fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
   }
   if (lock) lock->confirm();
@@ -153,10 +170,11 @@ void HiveCatalog::create_row(const TableId& id, const CatalogEntry& next) {
   Thrift row = new_table_row(id);
   if (!catalog_.empty()) row.set(table_row::kCatalog, catalog_);
   describe_in_row(row, nullptr, next);
-  const MetastoreReply reply = metastore_.write("create_table", Thrift::record({{1, row}}), {kAlreadyExists, kInvalidObject});
+  const MetastoreReply reply =
+      metastore_.write("create_table", Thrift::record({{1, row}}), {kAlreadyExists, kInvalidObject});
   if (reply.exception == 0) return;
-  fail(reply.exception == kAlreadyExists ? Fault::kConflict : Fault::kRefused, "the metastore will not create {}: {}",
-       id.to_string(), reply.message);
+  fail(reply.exception == kAlreadyExists ? Fault::kConflict : Fault::kRefused,
+       "the metastore will not create {}: {}", id.to_string(), reply.message);
 }
 
 void HiveCatalog::alter_row(const TableId& id, const Thrift& before, Thrift row, Properties context) {
@@ -165,12 +183,17 @@ void HiveCatalog::alter_row(const TableId& id, const Thrift& before, Thrift row,
   metastore_.with_connection([&](MetastoreConnection& connection) {
     const auto alter = [&] {
       reply = connection.call("alter_table_with_environment_context",
-                              Thrift::record({{1, qualified(id.space.front())}, {2, id.name}, {3, row}, {4, Thrift::record({{1, context}})}}));
+                              Thrift::record({{1, qualified(id.space.front())},
+                                              {2, id.name},
+                                              {3, row},
+                                              {4, Thrift::record({{1, context}})}}));
       return !reply.message.contains("have types incompatible with the existing columns");
     };
     // Hive compares columns by position, which means nothing to Iceberg.
     if (alter()) return;
-    connection.call("setMetaConf", Thrift::record({{1, "hive.metastore.disallow.incompatible.col.type.changes"}, {2, "false"}}));
+    connection.call(
+        "setMetaConf",
+        Thrift::record({{1, "hive.metastore.disallow.incompatible.col.type.changes"}, {2, "false"}}));
     if (alter()) return;
     Thrift storage = row[table_row::kStorage];
     storage.set(1, before[table_row::kStorage][1]);
@@ -178,7 +201,8 @@ void HiveCatalog::alter_row(const TableId& id, const Thrift& before, Thrift row,
     alter();
   });
   if (reply.exception == 0) return;
-  const bool conflict = reply.message.contains("The table has been modified") || reply.message.contains("already exists");
+  const bool conflict =
+      reply.message.contains("The table has been modified") || reply.message.contains("already exists");
   fail(conflict ? Fault::kConflict : Fault::kFailed, "the metastore will not alter {}: {}", id.to_string(),
        split(reply.message, '\n').front());
 }
@@ -197,7 +221,10 @@ void HiveCatalog::rename(const TableId& from, const TableId& to) {
 
 void HiveCatalog::drop(const TableId& id) {
   constexpr int kNoSuchTable = 1;
-  metastore_.write("drop_table", Thrift::record({{1, qualified(id.space.front())}, {2, id.name}, {3, Thrift::boolean(false)}}), {kNoSuchTable});
+  metastore_.write(
+      "drop_table",
+      Thrift::record({{1, qualified(id.space.front())}, {2, id.name}, {3, Thrift::boolean(false)}}),
+      {kNoSuchTable});
 }
 
 std::optional<Events> HiveCatalog::read_events(std::optional<std::int64_t> after) const {

@@ -60,8 +60,10 @@ MetastoreReply Metastore::call(std::string_view method, const Thrift& arguments,
   MetastoreReply reply;
   with_connection([&](MetastoreConnection& connection) { reply = connection.call(method, arguments); });
   if (reply.exception == 0 || std::ranges::contains(expected, reply.exception)) return reply;
-  const bool denied = reply.message.contains("AccessControlException") || reply.message.contains("Permission denied");
-  fail(denied ? Fault::kDenied : Fault::kFailed, "the metastore fails {}: {}", method, split(reply.message, '\n').front());
+  const bool denied =
+      reply.message.contains("AccessControlException") || reply.message.contains("Permission denied");
+  fail(denied ? Fault::kDenied : Fault::kFailed, "the metastore fails {}: {}", method,
+       split(reply.message, '\n').front());
 }
 
 MetastoreReply Metastore::read(std::string_view method, const Thrift& arguments,
@@ -69,7 +71,8 @@ MetastoreReply Metastore::read(std::string_view method, const Thrift& arguments,
   return RetryPolicy{.retries = 4}.run([&] { return call(method, arguments, expected); });
 }
 
-MetastoreReply Metastore::write(std::string_view method, const Thrift& arguments, std::initializer_list<int> expected) {
+MetastoreReply Metastore::write(std::string_view method, const Thrift& arguments,
+                                std::initializer_list<int> expected) {
   return call(method, arguments, expected);
 }
 

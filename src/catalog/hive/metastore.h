@@ -17,13 +17,16 @@ class Metastore {
   const Strings& addresses() const { return addresses_; }
 
   // Both throw kFailed for a declared exception other than those `expected`. Only read retries.
-  MetastoreReply read(std::string_view method, const Thrift& arguments, std::initializer_list<int> expected = {}) const;
-  MetastoreReply write(std::string_view method, const Thrift& arguments, std::initializer_list<int> expected = {});
+  MetastoreReply read(std::string_view method, const Thrift& arguments,
+                      std::initializer_list<int> expected = {}) const;
+  MetastoreReply write(std::string_view method, const Thrift& arguments,
+                       std::initializer_list<int> expected = {});
   // For calls that depend on their connection's settings.
   void with_connection(const std::function<void(MetastoreConnection&)>& use) const;
 
  private:
-  MetastoreReply call(std::string_view method, const Thrift& arguments, std::initializer_list<int> expected) const;
+  MetastoreReply call(std::string_view method, const Thrift& arguments,
+                      std::initializer_list<int> expected) const;
   std::unique_ptr<MetastoreConnection> connect() const;
 
   const Properties properties_;

@@ -42,15 +42,18 @@ Events read_notifications(const Metastore& metastore, std::optional<std::int64_t
     end = metastore.read("get_current_notificationEventId", Thrift::record()).value[1].integer();
   } catch (const Error& error) {
     if (error.fault() != Fault::kFailed) throw;
-    fail(Fault::kDenied, "{}; hive.metastore.event.db.notification.api.auth may demand proxy-user rights", error.what());
+    fail(Fault::kDenied, "{}; hive.metastore.event.db.notification.api.auth may demand proxy-user rights",
+         error.what());
   }
   if (!after) return {.last_id = end};
   Events events{.last_id = *after, .has_gap = end < *after || end - *after > kMostEventsRead};
   while (!events.has_gap && events.last_id < end) {
-    const Thrift request = Thrift::record({{1, Thrift::i64(events.last_id)}, {2, Thrift::i32(kEventsPerCall)}});
+    const Thrift request =
+        Thrift::record({{1, Thrift::i64(events.last_id)}, {2, Thrift::i32(kEventsPerCall)}});
     // Hive 4 answers a gap with an error.
     Thrift page;
-    failure_of([&] { page = metastore.read("get_next_notification", Thrift::record({{1, request}})).value[1]; });
+    failure_of(
+        [&] { page = metastore.read("get_next_notification", Thrift::record({{1, request}})).value[1]; });
     events.has_gap = page.items().empty();
     for (const Thrift& event : page.items()) add(event, events);
   }

@@ -18,7 +18,9 @@ constexpr int kNoSuchLock = 1;
 constexpr std::int16_t kShownAgent = 13;
 
 // The argument of check_lock, heartbeat and unlock.
-Thrift naming(std::int64_t lock_id) { return Thrift::record({{1, Thrift::record({{1, Thrift::i64(lock_id)}})}}); }
+Thrift naming(std::int64_t lock_id) {
+  return Thrift::record({{1, Thrift::record({{1, Thrift::i64(lock_id)}})}});
+}
 
 double seconds_of(const Properties& properties, std::string_view key, std::int64_t fallback_ms) {
   return static_cast<double>(count_property(properties, key, fallback_ms)) / 1000;
@@ -48,8 +50,8 @@ void TableLock::acquire() {
                                            {3, table_.space.front()},
                                            {4, table_.name},
                                            {6, Thrift::i32(kNoTransaction)}});
-  const Thrift request =
-      Thrift::record({{1, Thrift::list({component})}, {3, hadoop_user_name()}, {4, host_name()}, {5, agent_}});
+  const Thrift request = Thrift::record(
+      {{1, Thrift::list({component})}, {3, hadoop_user_name()}, {4, host_name()}, {5, agent_}});
   Thrift lock = metastore_.write("lock", Thrift::record({{1, request}})).value;
   lock_id_ = lock[1].integer();
 
@@ -73,12 +75,14 @@ void TableLock::confirm() {
 void TableLock::keep_alive(const std::stop_token& done) {
   const StopScope until_done(done);
   try {
-    const double interval = seconds_of(metastore_.properties(), "iceberg.hive.lock-heartbeat-interval-ms", 30'000);
+    const double interval =
+        seconds_of(metastore_.properties(), "iceberg.hive.lock-heartbeat-interval-ms", 30'000);
     while (true) {
       sleep_seconds(interval);
       confirm();
     }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the committer's own confirm() reports a lost lock.
+  } catch (
+      const Error&) {  // NOLINT(bugprone-empty-catch): the committer's own confirm() reports a lost lock.
   }
 }
 

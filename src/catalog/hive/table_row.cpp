@@ -17,7 +17,9 @@ constexpr std::size_t kLongestType = 2000;
 constexpr std::size_t kLongestComment = 256;
 
 // Hive purges an external table's files on drop if this is true.
-std::string parameter_name(const std::string& property) { return property == "gc.enabled" ? "external.table.purge" : property; }
+std::string parameter_name(const std::string& property) {
+  return property == "gc.enabled" ? "external.table.purge" : property;
+}
 
 bool is_for_hives_engine(const Json& metadata) {
   return to_lower(metadata["properties"]["engine.hive.enabled"].text()) == "true";
@@ -28,18 +30,21 @@ Thrift storage_descriptor(const Json& metadata) {
   for (const Json& field : current_schema(metadata)["fields"].items()) {
     const std::string type = hive_type_name(field["type"]);
     const std::string comment = field["doc"].text();
-    columns.push_back(Thrift::record({{1, field.string("name")},
-                                      {2, type.size() > kLongestType ? "string" : type},
-                                      {3, comment.empty() || comment.size() > kLongestComment ? Thrift() : comment}}));
+    columns.push_back(
+        Thrift::record({{1, field.string("name")},
+                        {2, type.size() > kLongestType ? "string" : type},
+                        {3, comment.empty() || comment.size() > kLongestComment ? Thrift() : comment}}));
   }
   const bool engine = is_for_hives_engine(metadata);
-  const char* serde =
-      engine ? "org.apache.iceberg.mr.hive.HiveIcebergSerDe" : "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe";
+  const char* serde = engine ? "org.apache.iceberg.mr.hive.HiveIcebergSerDe"
+                             : "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe";
   return Thrift::record({
       {1, Thrift::list(std::move(columns))},
       {2, metadata.string("location")},
-      {3, engine ? "org.apache.iceberg.mr.hive.HiveIcebergInputFormat" : "org.apache.hadoop.mapred.FileInputFormat"},
-      {4, engine ? "org.apache.iceberg.mr.hive.HiveIcebergOutputFormat" : "org.apache.hadoop.mapred.FileOutputFormat"},
+      {3, engine ? "org.apache.iceberg.mr.hive.HiveIcebergInputFormat"
+                 : "org.apache.hadoop.mapred.FileInputFormat"},
+      {4, engine ? "org.apache.iceberg.mr.hive.HiveIcebergOutputFormat"
+                 : "org.apache.hadoop.mapred.FileOutputFormat"},
       {5, Thrift::boolean(false)},
       {6, Thrift::i32(0)},
       {7, Thrift::record({{2, serde}, {3, Properties{}}})},
@@ -54,14 +59,18 @@ Json with_id(const std::vector<Json>& items, std::string_view key, const Json& i
 
 // An empty value stands for a parameter to remove.
 Properties table_summary(const Json& metadata) {
-  const Json snapshot = with_id(metadata["snapshots"].items(), "snapshot-id", metadata["current-snapshot-id"]);
+  const Json snapshot =
+      with_id(metadata["snapshots"].items(), "snapshot-id", metadata["current-snapshot-id"]);
   Json summary = snapshot["summary"];
   summary.erase("operation");
-  const auto unless_empty = [](const Json& holder) { return holder["fields"].items().empty() ? "" : holder.dump(); };
+  const auto unless_empty = [](const Json& holder) {
+    return holder["fields"].items().empty() ? "" : holder.dump();
+  };
   return {
       {"EXTERNAL", "TRUE"},
       {"table_type", "ICEBERG"},
-      {"storage_handler", is_for_hives_engine(metadata) ? "org.apache.iceberg.mr.hive.HiveIcebergStorageHandler" : ""},
+      {"storage_handler",
+       is_for_hives_engine(metadata) ? "org.apache.iceberg.mr.hive.HiveIcebergStorageHandler" : ""},
       {"numFiles", summary["total-data-files"].text()},
       {"numRows", summary["total-records"].text()},
       {"totalSize", summary["total-files-size"].text()},
@@ -69,8 +78,10 @@ Properties table_summary(const Json& metadata) {
       {"current-snapshot-id", snapshot["snapshot-id"].text()},
       {"current-snapshot-timestamp-ms", snapshot["timestamp-ms"].text()},
       {"current-snapshot-summary", summary.text()},
-      {"default-partition-spec", unless_empty(with_id(partition_specs_of(metadata), "spec-id", metadata["default-spec-id"]))},
-      {"default-sort-order", unless_empty(with_id(metadata["sort-orders"].items(), "order-id", metadata["default-sort-order-id"]))},
+      {"default-partition-spec",
+       unless_empty(with_id(partition_specs_of(metadata), "spec-id", metadata["default-spec-id"]))},
+      {"default-sort-order",
+       unless_empty(with_id(metadata["sort-orders"].items(), "order-id", metadata["default-sort-order-id"]))},
       {"metadata_hash", ""},
   };
 }
@@ -99,9 +110,11 @@ void describe_in_row(Thrift& row, const CatalogEntry* base, const CatalogEntry& 
   const Json& metadata = next.metadata;
   Properties parameters = row[table_row::kParameters].properties();
   if (base != nullptr) {
-    for (const auto& [key, value] : base->metadata["properties"].members()) parameters.erase(parameter_name(key));
+    for (const auto& [key, value] : base->metadata["properties"].members())
+      parameters.erase(parameter_name(key));
   }
-  for (const auto& [key, value] : metadata["properties"].members()) parameters[parameter_name(key)] = value.text();
+  for (const auto& [key, value] : metadata["properties"].members())
+    parameters[parameter_name(key)] = value.text();
 
   Properties own = next.is_view() ? Properties{{"table_type", "ICEBERG-VIEW"}} : table_summary(metadata);
   if (base != nullptr) own["DO_NOT_UPDATE_STATS"] = "true";
@@ -110,7 +123,8 @@ void describe_in_row(Thrift& row, const CatalogEntry* base, const CatalogEntry& 
   own["metadata_location"] = next.metadata_location;
   own["previous_metadata_location"] = base != nullptr ? base->metadata_location : "";
   parameters = overlay(std::move(parameters), own);
-  std::erase_if(parameters, [](const auto& pair) { return pair.second.empty() || pair.second.size() > kLongestValue; });
+  std::erase_if(parameters,
+                [](const auto& pair) { return pair.second.empty() || pair.second.size() > kLongestValue; });
 
   row.set(table_row::kParameters, parameters);
   row.set(table_row::kStorage, storage_descriptor(metadata));

@@ -38,7 +38,8 @@ Thrift::Thrift(std::string text) : type_(Type::kString), text_(std::move(text)) 
 Thrift::Thrift(const Strings& texts)
     : type_(Type::kList), item_type_(Type::kString), items_(texts.begin(), texts.end()) {}
 
-Thrift::Thrift(const Properties& properties) : type_(Type::kMap), key_type_(Type::kString), item_type_(Type::kString) {
+Thrift::Thrift(const Properties& properties)
+    : type_(Type::kMap), key_type_(Type::kString), item_type_(Type::kString) {
   for (const auto& [key, value] : properties) {
     items_.emplace_back(key);
     items_.emplace_back(value);

@@ -35,13 +35,15 @@ Catalog::Abilities JdbcCatalog::abilities() const {
 }
 
 void JdbcCatalog::check_exists() const {
-  if (layout() == Layout::kNone) fail(Fault::kNotFound, "there is no Iceberg catalog in {}", address_.to_string());
+  if (layout() == Layout::kNone)
+    fail(Fault::kNotFound, "there is no Iceberg catalog in {}", address_.to_string());
 }
 
 void JdbcCatalog::with_reader(const std::function<void(SqlConnection&)>& use) const {
   kRetry.run([&] {
     const std::scoped_lock lock(mutex_);
-    std::unique_ptr<SqlConnection> connection = reader_ ? std::move(reader_) : connect_sql(address_, SqlAccess::kRead);
+    std::unique_ptr<SqlConnection> connection =
+        reader_ ? std::move(reader_) : connect_sql(address_, SqlAccess::kRead);
     use(*connection);
     reader_ = std::move(connection);
   });
@@ -53,7 +55,8 @@ JdbcCatalog::Layout JdbcCatalog::layout() const {
     with_reader([&](SqlConnection& connection) {
       if (layout_ == Layout::kNone && !connection.columns_of("iceberg_namespace_properties").empty()) {
         const Strings columns = connection.columns_of("iceberg_tables");
-        if (!columns.empty()) layout_ = std::ranges::contains(columns, "iceberg_type") ? Layout::kTyped : Layout::kUntyped;
+        if (!columns.empty())
+          layout_ = std::ranges::contains(columns, "iceberg_type") ? Layout::kTyped : Layout::kUntyped;
       }
       found = layout_;
     });
@@ -72,7 +75,8 @@ std::vector<Strings> JdbcCatalog::query(const std::string& statement, const Stri
 
 std::int64_t JdbcCatalog::update(const std::string& statement, const Strings& parameters) {
   const std::scoped_lock lock(mutex_);
-  std::unique_ptr<SqlConnection> connection = writer_ ? std::move(writer_) : connect_sql(address_, SqlAccess::kWrite);
+  std::unique_ptr<SqlConnection> connection =
+      writer_ ? std::move(writer_) : connect_sql(address_, SqlAccess::kWrite);
   const std::int64_t changed = connection->execute(statement, parameters).changed;
   writer_ = std::move(connection);
   return changed;
@@ -135,24 +139,28 @@ std::optional<Properties> JdbcCatalog::load_namespace(const Namespace& space) co
 
 std::vector<Listed> JdbcCatalog::list(const Namespace& space) const {
   std::vector<Listed> found;
-  for (const Strings& row : query(cat("SELECT table_name, {}, metadata_location FROM iceberg_tables WHERE catalog_name = ? AND "
-                                      "table_namespace = ?",
-                                      layout() == Layout::kTyped ? "iceberg_type" : "'TABLE'"),
-                                  {name_, namespace_name(space)})) {
+  for (const Strings& row :
+       query(cat("SELECT table_name, {}, metadata_location FROM iceberg_tables WHERE catalog_name = ? AND "
+                 "table_namespace = ?",
+                 layout() == Layout::kTyped ? "iceberg_type" : "'TABLE'"),
+             {name_, namespace_name(space)})) {
     found.push_back({row[0], row[1] == "VIEW" ? ObjectKind::kView : ObjectKind::kTable, row[2]});
   }
   return found;
 }
 
 std::optional<std::string> JdbcCatalog::metadata_location(const TableId& id) const {
-  const std::vector<Strings> rows = query(cat("SELECT metadata_location FROM iceberg_tables WHERE {}", kOneRow),
-                                          {name_, namespace_name(id.space), id.name});
+  const std::vector<Strings> rows =
+      query(cat("SELECT metadata_location FROM iceberg_tables WHERE {}", kOneRow),
+            {name_, namespace_name(id.space), id.name});
   if (rows.empty()) return std::nullopt;
-  if (rows[0][0].empty()) fail(Fault::kDamaged, "the catalog's row for {} has no metadata location", id.to_string());
+  if (rows[0][0].empty())
+    fail(Fault::kDamaged, "the catalog's row for {} has no metadata location", id.to_string());
   return rows[0][0];
 }
 
-void JdbcCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/, const Json& /*metadata*/) const {
+void JdbcCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/,
+                               const Json& /*metadata*/) const {
   if (std::ranges::any_of(id.space, [](const std::string& level) { return level.contains('.'); })) {
     fail(Fault::kRefused, "a JDBC catalog cannot hold a namespace with a dot inside one of its levels");
   }
@@ -167,9 +175,11 @@ void JdbcCatalog::create_namespace(const Namespace& space, const Properties& pro
     parameters.append_range(Strings{name_, namespace_name(space), key, value});
   }
   try {
-    update("INSERT INTO iceberg_namespace_properties (catalog_name, namespace, property_key, property_value) VALUES " +
-               join(rows, ", "),
-           parameters);
+    update(
+        "INSERT INTO iceberg_namespace_properties (catalog_name, namespace, property_key, property_value) "
+        "VALUES " +
+            join(rows, ", "),
+        parameters);
   } catch (const Error& error) {
     if (error.fault() != Fault::kConflict) throw;
   }
@@ -180,15 +190,23 @@ void JdbcCatalog::swap_pointer(const TableId& id, const CatalogEntry* base, cons
   if (base == nullptr) {
     create_tables();
     const bool typed = layout() == Layout::kTyped;
-    if (next.is_view() && !typed) fail(Fault::kRefused, "this JDBC catalog has no iceberg_type column for views");
+    if (next.is_view() && !typed)
+      fail(Fault::kRefused, "this JDBC catalog has no iceberg_type column for views");
     update(cat("INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name, metadata_location{}) "
                "VALUES (?, ?, ?, ?{})",
-               typed ? ", iceberg_type" : "", !typed ? "" : next.is_view() ? ", 'VIEW'" : ", 'TABLE'"),
+               typed ? ", iceberg_type" : "",
+               !typed           ? ""
+               : next.is_view() ? ", 'VIEW'"
+                                : ", 'TABLE'"),
            {name_, space, id.name, next.metadata_location});
   } else if (update(cat("UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = ?{} "
                         "WHERE {} AND metadata_location = ?",
-                        next.is_view() ? ", iceberg_type = 'VIEW'" : base->is_view() ? ", iceberg_type = 'TABLE'" : "", kOneRow),
-                    {next.metadata_location, base->metadata_location, name_, space, id.name, base->metadata_location}) != 1) {
+                        next.is_view()    ? ", iceberg_type = 'VIEW'"
+                        : base->is_view() ? ", iceberg_type = 'TABLE'"
+                                          : "",
+                        kOneRow),
+                    {next.metadata_location, base->metadata_location, name_, space, id.name,
+                     base->metadata_location}) != 1) {
     fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
   }
 }

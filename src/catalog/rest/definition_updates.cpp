@@ -12,9 +12,13 @@ namespace {
 
 constexpr std::int64_t kFirstPartitionFieldId = 1000;
 
-std::vector<Json> schemas_or_none(const Json& metadata) { return metadata.is_null() ? std::vector<Json>{} : schemas_of(metadata); }
+std::vector<Json> schemas_or_none(const Json& metadata) {
+  return metadata.is_null() ? std::vector<Json>{} : schemas_of(metadata);
+}
 
-std::vector<Json> specs_or_none(const Json& metadata) { return metadata.is_null() ? std::vector<Json>{} : partition_specs_of(metadata); }
+std::vector<Json> specs_or_none(const Json& metadata) {
+  return metadata.is_null() ? std::vector<Json>{} : partition_specs_of(metadata);
+}
 
 // The unsorted order always has id 0, and the others count from 1.
 std::vector<Json> with_unsorted(const Json& metadata) {
@@ -46,13 +50,17 @@ void check_last_ids(const Json& base, const Json& wanted) {
   for (const Json& schema : schemas_of(wanted)) {
     for (const std::int64_t id : column_names(schema) | std::views::keys) column = std::max(column, id);
   }
-  std::int64_t field = std::max(base.optional_integer("last-partition-id").value_or(0), kFirstPartitionFieldId);
+  std::int64_t field =
+      std::max(base.optional_integer("last-partition-id").value_or(0), kFirstPartitionFieldId);
   for (const Json& spec : partition_specs_of(wanted)) {
-    for (const Json& one : spec["fields"].items()) field = std::max(field, one.optional_integer("field-id").value_or(0));
+    for (const Json& one : spec["fields"].items())
+      field = std::max(field, one.optional_integer("field-id").value_or(0));
   }
-  for (const auto& [key, last] : {std::pair("last-column-id", column), std::pair("last-partition-id", field)}) {
+  for (const auto& [key, last] :
+       {std::pair("last-column-id", column), std::pair("last-partition-id", field)}) {
     if (wanted.optional_integer(key).value_or(0) <= last) continue;
-    refuse_commit(cat("{} would be {} and not {}, since no schema or spec has that id", key, last, wanted[key].text()));
+    refuse_commit(
+        cat("{} would be {} and not {}, since no schema or spec has that id", key, last, wanted[key].text()));
   }
 }
 
@@ -82,8 +90,8 @@ void refuse_commit(const std::string& reason) {
   fail(Fault::kRefused, "this REST catalog cannot take the table as it is: {}", reason);
 }
 
-std::vector<Json> additions(std::string_view noun, const std::vector<Json>& present, const std::vector<Json>& wanted,
-                            std::string_view id_key) {
+std::vector<Json> additions(std::string_view noun, const std::vector<Json>& present,
+                            const std::vector<Json>& wanted, std::string_view id_key) {
   ById known = by_id(present, id_key);
   std::vector<Json> added;
   for (const auto& [id, item] : by_id(wanted, id_key)) {
@@ -104,7 +112,9 @@ std::vector<Json> additions(std::string_view noun, const std::vector<Json>& pres
 }
 
 void update_definitions(const Json& base, const Json& wanted, Updates& updates) {
-  const auto id_in = [](const Json& metadata, std::string_view key) { return metadata.optional_integer(key).value_or(0); };
+  const auto id_in = [](const Json& metadata, std::string_view key) {
+    return metadata.optional_integer(key).value_or(0);
+  };
   for (const Json& schema : additions("schema", schemas_or_none(base), schemas_of(wanted), "schema-id")) {
     updates.add("add-schema", {{"schema", schema}, {"last-column-id", wanted["last-column-id"]}});
   }
@@ -113,13 +123,16 @@ void update_definitions(const Json& base, const Json& wanted, Updates& updates) 
     if (current != id) updates.add("set-current-schema", {{"schema-id", id}});
     current = id;
   };
-  for (const Json& spec : additions("partition spec", specs_or_none(base), partition_specs_of(wanted), "spec-id")) {
+  for (const Json& spec :
+       additions("partition spec", specs_or_none(base), partition_specs_of(wanted), "spec-id")) {
     make_current(schema_to_bind(spec, wanted));
     updates.add("add-spec", {{"spec", spec}});
   }
   std::vector<Json> orders = additions("sort order", with_unsorted(base), with_unsorted(wanted), "order-id");
-  const bool needs_unsorted = id_in(wanted, "default-sort-order-id") == 0 || by_id(wanted["sort-orders"].items(), "order-id").contains(0);
-  if (needs_unsorted && !by_id(base["sort-orders"].items(), "order-id").contains(0)) orders.insert(orders.begin(), with_unsorted({}).front());
+  const bool needs_unsorted = id_in(wanted, "default-sort-order-id") == 0 ||
+                              by_id(wanted["sort-orders"].items(), "order-id").contains(0);
+  if (needs_unsorted && !by_id(base["sort-orders"].items(), "order-id").contains(0))
+    orders.insert(orders.begin(), with_unsorted({}).front());
   for (const Json& order : orders) {
     make_current(schema_to_bind(order, wanted));
     updates.add("add-sort-order", {{"sort-order", order}});
@@ -139,8 +152,9 @@ void remove_unused_definitions(const Json& base, const Json& wanted, Updates& up
   const auto remove = [&](std::string_view action, const char* key, const std::vector<std::int64_t>& ids) {
     if (!ids.empty()) updates.add(action, {{key, Json::array({ids.begin(), ids.end()})}});
   };
-  remove("remove-partition-specs", "spec-ids",
-         ids_missing_from(by_id(partition_specs_of(wanted), "spec-id"), by_id(specs_or_none(base), "spec-id")));
+  remove(
+      "remove-partition-specs", "spec-ids",
+      ids_missing_from(by_id(partition_specs_of(wanted), "spec-id"), by_id(specs_or_none(base), "spec-id")));
   remove("remove-schemas", "schema-ids",
          ids_missing_from(by_id(schemas_of(wanted), "schema-id"), by_id(schemas_or_none(base), "schema-id")));
 }

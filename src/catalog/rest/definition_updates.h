@@ -22,8 +22,8 @@ std::vector<std::int64_t> ids_missing_from(const ById& items, const ById& others
 
 // Those of `wanted` that `present` lacks, in order. A server gives each the id of an equal one, or
 // else the highest id plus one; this throws kRefused unless that is the id that it has.
-std::vector<Json> additions(std::string_view noun, const std::vector<Json>& present, const std::vector<Json>& wanted,
-                            std::string_view id_key);
+std::vector<Json> additions(std::string_view noun, const std::vector<Json>& present,
+                            const std::vector<Json>& wanted, std::string_view id_key);
 
 // For schemas, partition specs and sort orders.
 void update_definitions(const Json& base, const Json& wanted, Updates& updates);

@@ -20,19 +20,21 @@ Json identifier_of(const TableId& id) { return Json::object({{"namespace", id.sp
 Json commit_request(const CatalogEntry* base, const Json& metadata) {
   const Json none;
   const Json& before = base != nullptr ? base->metadata : none;
-  return metadata.has("view-uuid") ? view_commit_request(before, metadata) : table_commit_request(before, metadata);
+  return metadata.has("view-uuid") ? view_commit_request(before, metadata)
+                                   : table_commit_request(before, metadata);
 }
 
 // Only what reaches files: a server must not set where serac looks for keys or whom it trusts.
 bool is_storage_property(std::string_view key) {
   if (key == "gcs.credentials-path" || key == "gcs.use-machine-account") return false;
-  return key.starts_with("s3.") || key.starts_with("gcs.") || key.starts_with("adls.") || key == "client.region";
+  return key.starts_with("s3.") || key.starts_with("gcs.") || key.starts_with("adls.") ||
+         key == "client.region";
 }
 
 std::string location_after(const TableId& id, const RestReply& reply) {
   if (reply.ok()) return reply.body["metadata-location"].text();
-  fail(reply.status == kConflict ? Fault::kConflict : Fault::kRefused, "the catalog refuses the commit to {}: {}",
-       id.to_string(), reply.complaint());
+  fail(reply.status == kConflict ? Fault::kConflict : Fault::kRefused,
+       "the catalog refuses the commit to {}: {}", id.to_string(), reply.complaint());
 }
 
 }  // namespace
@@ -40,18 +42,23 @@ std::string location_after(const TableId& id, const RestReply& reply) {
 RestCatalog::RestCatalog(const Properties& properties, Storage storage)
     : client_(properties),
       storage_(std::move(storage)),
-      has_storage_credentials_(find_property(properties, {"s3.access-key-id", "gcs.oauth2.token", "gcs.credentials-path",
-                                                          "adls.auth.shared-key.account.key", "adls.sas-token"})
-                                   .has_value()) {}
+      has_storage_credentials_(
+          find_property(properties, {"s3.access-key-id", "gcs.oauth2.token", "gcs.credentials-path",
+                                     "adls.auth.shared-key.account.key", "adls.sas-token"})
+              .has_value()) {}
 
 bool RestCatalog::offers(std::string_view method, std::string_view collection) const {
   return client_.offers(cat("{} namespaces/{{namespace}}/{}", method, collection)).value_or(false);
 }
 
-bool RestCatalog::may_register() const { return client_.offers("POST namespaces/{namespace}/register").value_or(true); }
+bool RestCatalog::may_register() const {
+  return client_.offers("POST namespaces/{namespace}/register").value_or(true);
+}
 
 Catalog::Abilities RestCatalog::abilities() const {
-  return {.views = can_register(true), .rename = client_.offers("POST tables/rename").value_or(true), .builds_metadata = true};
+  return {.views = can_register(true),
+          .rename = client_.offers("POST tables/rename").value_or(true),
+          .builds_metadata = true};
 }
 
 std::string RestCatalog::path_of(const Namespace& space, std::string_view collection) const {
@@ -64,7 +71,8 @@ std::string RestCatalog::path_of(const TableId& id, bool view) const {
 
 std::vector<Namespace> RestCatalog::list_namespaces(const Namespace& parent) const {
   std::vector<Namespace> spaces;
-  for (const Json& space : client_.get_all(parent.empty() ? "namespaces" : "namespaces?parent=" + client_.encode(parent), "namespaces")) {
+  for (const Json& space : client_.get_all(
+           parent.empty() ? "namespaces" : "namespaces?parent=" + client_.encode(parent), "namespaces")) {
     // A server without nested namespaces may ignore the parent.
     if (space.items().size() == parent.size() + 1) spaces.push_back(space.strings());
   }
@@ -78,9 +86,11 @@ std::optional<Properties> RestCatalog::load_namespace(const Namespace& space) co
 
 std::vector<Listed> RestCatalog::list(const Namespace& space) const {
   std::vector<Listed> found;
-  for (const Json& id : client_.get_all(path_of(space, "tables"), "identifiers")) found.push_back({id.string("name")});
+  for (const Json& id : client_.get_all(path_of(space, "tables"), "identifiers"))
+    found.push_back({id.string("name")});
   if (!offers("GET", "views")) return found;
-  for (const Json& id : client_.get_all(path_of(space, "views"), "identifiers")) found.push_back({id.string("name"), ObjectKind::kView});
+  for (const Json& id : client_.get_all(path_of(space, "views"), "identifiers"))
+    found.push_back({id.string("name"), ObjectKind::kView});
   return found;
 }
 
@@ -97,7 +107,8 @@ std::optional<std::string> RestCatalog::metadata_location(const TableId& id) con
 std::optional<CatalogEntry> RestCatalog::load(const TableId& id) const {
   Json reply = fetch(id, "");
   if (reply.is_null()) return std::nullopt;
-  CatalogEntry entry{.metadata_location = reply.string("metadata-location"), .storage_properties = lent_properties(reply)};
+  CatalogEntry entry{.metadata_location = reply.string("metadata-location"),
+                     .storage_properties = lent_properties(reply)};
   entry.metadata = std::move(reply.edit("metadata"));
   return entry;
 }
@@ -127,14 +138,15 @@ std::optional<Json> RestCatalog::next_step(const CatalogEntry* base, const Json&
   std::optional<Json> step = next_state_towards(base != nullptr ? base->metadata : Json(), metadata);
   // No step is taken on a way that updates cannot finish.
   const bool passable = step && !failure_of([&] {
-    commit_request(base, metadata);
-    commit_request(base, *step);
-  });
+                          commit_request(base, metadata);
+                          commit_request(base, *step);
+                        });
   return passable ? step : std::nullopt;
 }
 
 void RestCatalog::create_namespace(const Namespace& space, const Properties& properties) {
-  const RestReply reply = client_.post("namespaces", Json::object({{"namespace", space}, {"properties", properties}}));
+  const RestReply reply =
+      client_.post("namespaces", Json::object({{"namespace", space}, {"properties", properties}}));
   if (reply.ok() || reply.status == kConflict || load_namespace(space)) return;
   fail(Fault::kRefused, "the catalog refuses the namespace {}: {}", namespace_name(space), reply.complaint());
 }
@@ -144,20 +156,23 @@ Properties RestCatalog::storage_properties_to_create(const TableId& id, const Js
     return lent_properties({});
   }
   // A taken name cannot be staged.
-  const TableId free{id.space, metadata_location(id) ? cat("{}_{}", id.name, random_uuid().substr(0, 8)) : id.name};
+  const TableId free{id.space,
+                     metadata_location(id) ? cat("{}_{}", id.name, random_uuid().substr(0, 8)) : id.name};
   return lent_properties(stage(free, metadata));
 }
 
 Json RestCatalog::stage(const TableId& id, const Json& metadata) {
   const Json schema = schemas_of(metadata).front();
-  Json request = Json::object({{"name", id.name},
-                               {"location", metadata["location"]},
-                               {"stage-create", true},
-                               {"schema", schema},
-                               {"partition-spec", partition_specs_of(metadata).front()},
-                               {"properties", Properties{{"format-version", metadata["format-version"].text()}}}});
+  Json request =
+      Json::object({{"name", id.name},
+                    {"location", metadata["location"]},
+                    {"stage-create", true},
+                    {"schema", schema},
+                    {"partition-spec", partition_specs_of(metadata).front()},
+                    {"properties", Properties{{"format-version", metadata["format-version"].text()}}}});
   try {
-    const RestReply reply = RetryPolicy{.retries = 2}.run([&] { return client_.post(path_of(id.space, "tables"), request); });
+    const RestReply reply =
+        RetryPolicy{.retries = 2}.run([&] { return client_.post(path_of(id.space, "tables"), request); });
     return reply.ok() ? reply.body : Json();
   } catch (const Error& error) {
     if (error.fault() != Fault::kTransient) throw;
@@ -165,7 +180,8 @@ Json RestCatalog::stage(const TableId& id, const Json& metadata) {
   }
 }
 
-RestReply RestCatalog::send_commit(const TableId& id, const CatalogEntry* base, const std::string& path, const Json& request) {
+RestReply RestCatalog::send_commit(const TableId& id, const CatalogEntry* base, const std::string& path,
+                                   const Json& request) {
   // Requirements cover neither properties nor a register, so this narrows the gap for them.
   if (base != nullptr && metadata_location(id) != base->metadata_location) {
     fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
@@ -176,7 +192,8 @@ RestReply RestCatalog::send_commit(const TableId& id, const CatalogEntry* base, 
     return client_.post(path, request);
   } catch (const Error& error) {
     if (error.fault() != Fault::kTransient) throw;
-    fail(Fault::kCommitUnknown, "cannot tell whether the commit to {} happened: {}", id.to_string(), error.what());
+    fail(Fault::kCommitUnknown, "cannot tell whether the commit to {} happened: {}", id.to_string(),
+         error.what());
   }
 }
 
@@ -184,8 +201,10 @@ RestReply RestCatalog::register_file(const TableId& id, const CatalogEntry* base
   const bool view = metadata.has("view-uuid");
   const std::string previous = base != nullptr ? base->metadata_location : "";
   if (!view) continue_metadata_log(metadata, base != nullptr ? base->metadata : Json(), previous);
-  Storage storage = storage_.with_defaults(base != nullptr ? base->storage_properties : storage_properties_to_create(id, metadata));
-  Json request = Json::object({{"name", id.name}, {"metadata-location", write_metadata_file(storage, metadata, previous)}});
+  Storage storage = storage_.with_defaults(base != nullptr ? base->storage_properties
+                                                           : storage_properties_to_create(id, metadata));
+  Json request = Json::object(
+      {{"name", id.name}, {"metadata-location", write_metadata_file(storage, metadata, previous)}});
   if (base != nullptr) request.set("overwrite", true);
   return send_commit(id, base, path_of(id.space, view ? "register-view" : "register"), request);
 }
@@ -211,16 +230,19 @@ std::string RestCatalog::commit(const TableId& id, const CatalogEntry* base, Jso
 void RestCatalog::rename(const TableId& from, const TableId& to) {
   if (!abilities().rename) return Catalog::rename(from, to);
   const bool view = fetch(from, "?snapshots=refs")["metadata"].has("view-uuid");
-  const RestReply reply = client_.post(view ? "views/rename" : "tables/rename",
-                                       Json::object({{"source", identifier_of(from)}, {"destination", identifier_of(to)}}));
+  const RestReply reply =
+      client_.post(view ? "views/rename" : "tables/rename",
+                   Json::object({{"source", identifier_of(from)}, {"destination", identifier_of(to)}}));
   if (reply.ok()) return;
-  fail(reply.status == kConflict ? Fault::kConflict : Fault::kRefused, "the catalog will not rename {}: {}", from.to_string(), reply.complaint());
+  fail(reply.status == kConflict ? Fault::kConflict : Fault::kRefused, "the catalog will not rename {}: {}",
+       from.to_string(), reply.complaint());
 }
 
 void RestCatalog::drop(const TableId& id) {
   const bool view = fetch(id, "?snapshots=refs")["metadata"].has("view-uuid");
   const RestReply reply = client_.remove(path_of(id, view) + (view ? "" : "?purgeRequested=false"));
-  if (!reply.ok()) fail(Fault::kRefused, "the catalog will not drop {}: {}", id.to_string(), reply.complaint());
+  if (!reply.ok())
+    fail(Fault::kRefused, "the catalog will not drop {}: {}", id.to_string(), reply.complaint());
 }
 
 }  // namespace serac

@@ -43,7 +43,8 @@ class RestCatalog : public Catalog {
   Json fetch(const TableId& id, std::string_view query) const;
   Properties lent_properties(const Json& reply) const;
   RestReply register_file(const TableId& id, const CatalogEntry* base, Json metadata);
-  RestReply send_commit(const TableId& id, const CatalogEntry* base, const std::string& path, const Json& request);
+  RestReply send_commit(const TableId& id, const CatalogEntry* base, const std::string& path,
+                        const Json& request);
 
   RestClient client_;
   Storage storage_;

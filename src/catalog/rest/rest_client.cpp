@@ -9,7 +9,8 @@ constexpr std::string_view kHeaderPrefix = "header.";
 constexpr std::string_view kDelegation = "X-Iceberg-Access-Delegation";
 constexpr RetryPolicy kRetry{.retries = 5};
 
-std::unique_ptr<AccessToken> token_for(const Properties& properties, const std::string& uri, const HttpClient& http) {
+std::unique_ptr<AccessToken> token_for(const Properties& properties, const std::string& uri,
+                                       const HttpClient& http) {
   const auto credential = find_property(properties, {"credential"});
   if (!credential) return nullptr;
   const std::size_t colon = credential->find(':');
@@ -30,7 +31,8 @@ std::unique_ptr<AwsCredentials> aws_credentials_for(const Properties& properties
     return nullptr;
   }
   const bool own = find_property(properties, {"rest.access-key-id", "client.access-key-id"}).has_value();
-  return find_aws_credentials(properties, !own && find_property(properties, {"s3.access-key-id"}) ? "s3" : "rest");
+  return find_aws_credentials(properties,
+                              !own && find_property(properties, {"s3.access-key-id"}) ? "s3" : "rest");
 }
 
 }  // namespace
@@ -46,22 +48,27 @@ RestClient::RestClient(Properties properties)
       http_(given_),
       token_(token_for(given_, uri_, http_)),
       aws_(aws_credentials_for(given_)) {
-  if (uri_.empty()) fail(Fault::kUsage, "a rest catalog needs the property uri, such as https://catalog.example.com");
+  if (uri_.empty())
+    fail(Fault::kUsage, "a rest catalog needs the property uri, such as https://catalog.example.com");
 }
 
 std::string RestClient::identity() const {
-  return cat("rest:{}#{}#{}", uri_, find_property(given_, {"warehouse"}).value_or(""), find_property(given_, {"prefix"}).value_or(""));
+  return cat("rest:{}#{}#{}", uri_, find_property(given_, {"warehouse"}).value_or(""),
+             find_property(given_, {"prefix"}).value_or(""));
 }
 
 const RestClient::Configuration& RestClient::configuration() const {
   const std::scoped_lock lock(mutex_);
   if (configuration_) return *configuration_;
   const auto warehouse = find_property(given_, {"warehouse"});
-  const Json reply = get_url(cat("{}/v1/config{}", uri_, warehouse ? "?warehouse=" + percent_encode(*warehouse) : ""));
+  const Json reply =
+      get_url(cat("{}/v1/config{}", uri_, warehouse ? "?warehouse=" + percent_encode(*warehouse) : ""));
   if (!reply.is_object()) {
-    fail(Fault::kFailed, "there is no Iceberg REST catalog at {}{}", uri_, warehouse ? " with the warehouse " + *warehouse : "");
+    fail(Fault::kFailed, "there is no Iceberg REST catalog at {}{}", uri_,
+         warehouse ? " with the warehouse " + *warehouse : "");
   }
-  Configuration found{overlay(overlay(reply["defaults"].properties(), given_), reply["overrides"].properties())};
+  Configuration found{
+      overlay(overlay(reply["defaults"].properties(), given_), reply["overrides"].properties())};
   found.root = cat("{}/v1/{}", as_endpoint(found.properties["uri"]), found.properties["prefix"]);
   if (!found.root.ends_with('/')) found.root += '/';
   found.endpoints.insert_range(reply["endpoints"].strings());
@@ -81,7 +88,8 @@ std::string RestClient::encode(const Namespace& space) const {
   return join(levels, find_property(properties(), {"namespace-separator"}).value_or("%1F"));
 }
 
-HttpRequest RestClient::request_for(const std::string& method, const std::string& url, const std::string& token) const {
+HttpRequest RestClient::request_for(const std::string& method, const std::string& url,
+                                    const std::string& token) const {
   HttpRequest request{method, url, {{"Accept", "application/json"}, {"Content-Type", "application/json"}}};
   bool delegation_given = false;
   for (const auto& [key, value] : given_) {
@@ -90,9 +98,12 @@ HttpRequest RestClient::request_for(const std::string& method, const std::string
     delegation_given |= to_lower(request.headers.back().first) == to_lower(kDelegation);
   }
   if (!delegation_given) request.headers.emplace_back(kDelegation, "vended-credentials");
-  if (!token.empty()) request.headers.emplace_back(aws_ ? "Original-Authorization" : "Authorization", "Bearer " + token);
+  if (!token.empty())
+    request.headers.emplace_back(aws_ ? "Original-Authorization" : "Authorization", "Bearer " + token);
   if (aws_) {
-    const auto region = find_property(given_, {"rest.signing-region"}).or_else([&] { return find_aws_region(given_, "rest"); });
+    const auto region = find_property(given_, {"rest.signing-region"}).or_else([&] {
+      return find_aws_region(given_, "rest");
+    });
     request.sigv4 = AwsSigning{aws_->keys(), region.value_or("us-east-1"),
                                find_property(given_, {"rest.signing-name"}).value_or("execute-api")};
   }
@@ -123,7 +134,8 @@ RestReply RestClient::send(const std::string& method, const std::string& url, co
 Json RestClient::get_url(const std::string& url) const {
   RestReply reply = kRetry.run([&] { return send("GET", url, ""); });
   if (reply.status == 404) return {};
-  if (!reply.ok() || !reply.body.is_object()) fail(Fault::kFailed, "the catalog at {} answers {}", uri_, reply.complaint());
+  if (!reply.ok() || !reply.body.is_object())
+    fail(Fault::kFailed, "the catalog at {} answers {}", uri_, reply.complaint());
   return std::move(reply.body);
 }
 
@@ -133,7 +145,8 @@ std::vector<Json> RestClient::get_all(const std::string& path, std::string_view 
   std::vector<Json> items;
   std::string token;
   do {
-    const Json page = get(cat("{}{}pageToken={}", path, path.contains('?') ? '&' : '?', percent_encode(token)));
+    const Json page =
+        get(cat("{}{}pageToken={}", path, path.contains('?') ? '&' : '?', percent_encode(token)));
     items.append_range(page[list].items());
     token = page["next-page-token"].text();
   } while (!token.empty());

@@ -16,31 +16,39 @@ constexpr std::int64_t kLogToleranceMs = 60'000;
 bool fits_format(const Json& metadata, std::int64_t version) {
   if (version >= metadata.integer("format-version")) return true;
   const std::string schemas = metadata["schemas"].dump();
-  for (const char* feature : {R"("variant")", R"(_ns")", R"("geometry)", R"("geography)", R"("unknown")", R"("initial-default")"}) {
+  for (const char* feature :
+       {R"("variant")", R"(_ns")", R"("geometry)", R"("geography)", R"("unknown")", R"("initial-default")"}) {
     if (schemas.contains(feature)) return false;
   }
   return version > 1 || std::ranges::all_of(partition_specs_of(metadata), [](const Json& spec) {
            std::int64_t expected = 1000;
-           return std::ranges::all_of(spec["fields"].items(), [&](const Json& field) { return field["field-id"] == Json(expected++); });
+           return std::ranges::all_of(spec["fields"].items(), [&](const Json& field) {
+             return field["field-id"] == Json(expected++);
+           });
          });
 }
 
 // `wanted`'s definitions and properties, with `base`'s refs and the snapshots up to `last`.
 Json state_up_to(const Json& base, const Json& wanted, const Json& last) {
   const auto order_of = [](const Json& snapshot) {
-    return std::pair(snapshot.optional_integer("sequence-number").value_or(0), snapshot.integer("timestamp-ms"));
+    return std::pair(snapshot.optional_integer("sequence-number").value_or(0),
+                     snapshot.integer("timestamp-ms"));
   };
   const ById present = by_id(base["snapshots"].items(), "snapshot-id");
   std::vector<Json> snapshots = base["snapshots"].items();
   for (const Json& snapshot : wanted["snapshots"].items()) {
-    if (!present.contains(snapshot.integer("snapshot-id")) && order_of(snapshot) <= order_of(last)) snapshots.push_back(snapshot);
+    if (!present.contains(snapshot.integer("snapshot-id")) && order_of(snapshot) <= order_of(last))
+      snapshots.push_back(snapshot);
   }
   Json state = wanted;
-  const std::int64_t version = std::max<std::int64_t>(base.optional_integer("format-version").value_or(1), format_version_of_snapshot(last));
+  const std::int64_t version = std::max<std::int64_t>(base.optional_integer("format-version").value_or(1),
+                                                      format_version_of_snapshot(last));
   state.set("format-version", version);
   state.set("snapshots", Json::array(std::move(snapshots)));
   state.set("last-sequence-number", order_of(last).first);
-  state.set("next-row-id", version < 3 ? Json() : last.optional_integer("first-row-id").value_or(0) + last.optional_integer("added-rows").value_or(0));
+  state.set("next-row-id", version < 3 ? Json()
+                                       : last.optional_integer("first-row-id").value_or(0) +
+                                             last.optional_integer("added-rows").value_or(0));
   state.set("refs", refs_of(base));
   state.set("current-snapshot-id", base["current-snapshot-id"]);
   for (const std::string_view list : kStatisticsLists) state.set(list, base[list]);
@@ -50,8 +58,11 @@ Json state_up_to(const Json& base, const Json& wanted, const Json& last) {
 // Older snapshots need the schemas and specs that the source has dropped since.
 bool drops_definitions(const Json& base, const Json& wanted) {
   if (base.is_null()) return false;
-  return !ids_missing_from(by_id(schemas_of(wanted), "schema-id"), by_id(schemas_of(base), "schema-id")).empty() ||
-         !ids_missing_from(by_id(partition_specs_of(wanted), "spec-id"), by_id(partition_specs_of(base), "spec-id")).empty();
+  return !ids_missing_from(by_id(schemas_of(wanted), "schema-id"), by_id(schemas_of(base), "schema-id"))
+              .empty() ||
+         !ids_missing_from(by_id(partition_specs_of(wanted), "spec-id"),
+                           by_id(partition_specs_of(base), "spec-id"))
+              .empty();
 }
 
 }  // namespace
@@ -76,7 +87,8 @@ std::optional<Json> next_state_towards(const Json& base, const Json& wanted) {
     if (too_old && found->first == wanted.integer("current-snapshot-id")) {
       // Once the snapshot is there, moving main to it is logged with the server's time.
       Json state = state_up_to(base, wanted, snapshot);
-      return fits_format(wanted, state.integer("format-version")) ? std::optional(std::move(state)) : std::nullopt;
+      return fits_format(wanted, state.integer("format-version")) ? std::optional(std::move(state))
+                                                                  : std::nullopt;
     }
     if (is_last || too_old || arrives_late) continue;
     Json state = state_up_to(base, wanted, snapshot);

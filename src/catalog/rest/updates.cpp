@@ -10,7 +10,9 @@
 namespace serac {
 namespace {
 
-std::int64_t number(const Json& holder, std::string_view key) { return holder.optional_integer(key).value_or(0); }
+std::int64_t number(const Json& holder, std::string_view key) {
+  return holder.optional_integer(key).value_or(0);
+}
 
 void update_properties(const Json& base, const Json& wanted, Updates& updates) {
   Json changed = Json::object();
@@ -39,7 +41,8 @@ class History {
 
   void start_at_oldest_format() {
     std::int64_t oldest = wanted_.integer("format-version");
-    for (const Json& snapshot : wanted_["snapshots"].items()) oldest = std::min<std::int64_t>(oldest, format_version_of_snapshot(snapshot));
+    for (const Json& snapshot : wanted_["snapshots"].items())
+      oldest = std::min<std::int64_t>(oldest, format_version_of_snapshot(snapshot));
     upgrade_to(oldest);
   }
 
@@ -55,11 +58,13 @@ class History {
       }
       added.push_back(snapshot);
     }
-    std::ranges::stable_sort(added, {}, [](const Json& snapshot) { return number(snapshot, "sequence-number"); });
+    std::ranges::stable_sort(added, {},
+                             [](const Json& snapshot) { return number(snapshot, "sequence-number"); });
     for (const Json& snapshot : added) add_snapshot(snapshot);
 
     upgrade_to(wanted_.integer("format-version"));
-    if (version_ > wanted_.integer("format-version")) refuse_commit("the format version would have to go down");
+    if (version_ > wanted_.integer("format-version"))
+      refuse_commit("the format version would have to go down");
     const std::int64_t last = number(wanted_, "last-sequence-number");
     const std::int64_t next_row_id = number(wanted_, "next-row-id");
     if (next_row_id < next_row_id_) refuse_commit("the next row id would have to go down");
@@ -85,9 +90,11 @@ class History {
           updates_.add(cat("set-{}", list), {{"snapshot-id", id}, {std::string(list), file}});
         }
       }
-      for (const std::int64_t id : ids_missing_from(files, present)) updates_.add(cat("remove-{}", list), {{"snapshot-id", id}});
+      for (const std::int64_t id : ids_missing_from(files, present))
+        updates_.add(cat("remove-{}", list), {{"snapshot-id", id}});
     }
-    const auto expired = ids_missing_from(by_id(wanted_["snapshots"].items(), "snapshot-id"), by_id(base_["snapshots"].items(), "snapshot-id"));
+    const auto expired = ids_missing_from(by_id(wanted_["snapshots"].items(), "snapshot-id"),
+                                          by_id(base_["snapshots"].items(), "snapshot-id"));
     remove_snapshots({expired.begin(), expired.end()});
   }
 
@@ -122,11 +129,12 @@ class History {
   // No update sets them, but a snapshot without a parent does, and the same commit can remove it.
   void set_counters(std::int64_t sequence_number, std::int64_t next_row_id) {
     const Json id = random_integer();
-    Json snapshot = Json::object({{"snapshot-id", id},
-                                  {"sequence-number", sequence_number},
-                                  {"timestamp-ms", wanted_["last-updated-ms"]},
-                                  {"summary", Json::object({{"operation", "append"}})},
-                                  {"manifest-list", cat("{}/metadata/none.avro", wanted_.string("location"))}});
+    Json snapshot =
+        Json::object({{"snapshot-id", id},
+                      {"sequence-number", sequence_number},
+                      {"timestamp-ms", wanted_["last-updated-ms"]},
+                      {"summary", Json::object({{"operation", "append"}})},
+                      {"manifest-list", cat("{}/metadata/none.avro", wanted_.string("location"))}});
     if (version_ >= 3) {
       snapshot.set("first-row-id", next_row_id_);
       snapshot.set("added-rows", next_row_id - next_row_id_);
@@ -166,7 +174,8 @@ Json requirements_for(const Json& base, const Json& wanted) {
   all.set("main", true);
   for (const auto& [name, ref] : before.members()) all.set(name, ref);
   for (const auto& [name, ref] : all.members()) {
-    list.push_back(Json::object({{"type", "assert-ref-snapshot-id"}, {"ref", name}, {"snapshot-id", before[name]["snapshot-id"]}}));
+    list.push_back(Json::object(
+        {{"type", "assert-ref-snapshot-id"}, {"ref", name}, {"snapshot-id", before[name]["snapshot-id"]}}));
   }
   return list;
 }
@@ -190,16 +199,19 @@ Json table_commit_request(const Json& base, const Json& wanted) {
   history.update_refs_and_statistics();
   remove_unused_definitions(base, wanted, updates);
   update_properties(base, wanted, updates);
-  return Json::object({{"requirements", requirements_for(base, wanted)}, {"updates", std::move(updates.list)}});
+  return Json::object(
+      {{"requirements", requirements_for(base, wanted)}, {"updates", std::move(updates.list)}});
 }
 
 Json view_commit_request(const Json& base, const Json& wanted) {
   if (base.is_null()) refuse_commit("the view would be given another UUID");
   Updates updates;
-  for (const Json& schema : additions("schema", base["schemas"].items(), wanted["schemas"].items(), "schema-id")) {
+  for (const Json& schema :
+       additions("schema", base["schemas"].items(), wanted["schemas"].items(), "schema-id")) {
     updates.add("add-schema", {{"schema", schema}});
   }
-  for (const Json& version : additions("version", base["versions"].items(), wanted["versions"].items(), "version-id")) {
+  for (const Json& version :
+       additions("version", base["versions"].items(), wanted["versions"].items(), "version-id")) {
     updates.add("add-view-version", {{"view-version", version}});
   }
   updates.add("set-current-view-version", {{"view-version-id", wanted["current-version-id"]}});

@@ -23,8 +23,13 @@ std::string write_parquet_batches(const arrow::Schema& schema, arrow::Compressio
                                   const std::shared_ptr<const arrow::KeyValueMetadata>& metadata,
                                   const Produce& produce) {
   const auto stream = value_of(arrow::io::BufferOutputStream::Create());
-  const auto properties = parquet::WriterProperties::Builder().compression(codec)->created_by("serac version 1")->enable_store_decimal_as_integer()->build();
-  const auto writer = value_of(parquet::arrow::FileWriter::Open(schema, arrow::default_memory_pool(), stream, properties));
+  const auto properties = parquet::WriterProperties::Builder()
+                              .compression(codec)
+                              ->created_by("serac version 1")
+                              ->enable_store_decimal_as_integer()
+                              ->build();
+  const auto writer =
+      value_of(parquet::arrow::FileWriter::Open(schema, arrow::default_memory_pool(), stream, properties));
   produce([&](const arrow::RecordBatch& batch) { check(writer->WriteRecordBatch(batch)); });
   if (metadata) check(writer->AddKeyValueMetadata(metadata));
   check(writer->Close());
@@ -75,7 +80,8 @@ ColumnarReader::ColumnarReader(const std::shared_ptr<arrow::io::RandomAccessFile
 }
 
 ColumnarReader::ColumnarReader(std::string_view bytes, FileFormat format)
-    : ColumnarReader(std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes)), format) {}
+    : ColumnarReader(std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes)),
+                     format) {}
 
 ColumnarReader::~ColumnarReader() = default;
 

@@ -67,9 +67,12 @@ Json struct_at(const arrow::FieldVector& fields, const arrow::ArrayVector& colum
   for (const Json& field : type["fields"].items()) {
     const std::int64_t id = field.integer("id");
     std::size_t column = 0;
-    while (column < fields.size() && matcher.id_of(field_id_of(*fields[column]), fields[column]->name()) != id) ++column;
+    while (column < fields.size() &&
+           matcher.id_of(field_id_of(*fields[column]), fields[column]->name()) != id)
+      ++column;
     record.set(field.string("name"), column == fields.size() ? default_of(field)
-                                                             : value_at(*columns[column], index, field["type"], matcher.inside(id)));
+                                                             : value_at(*columns[column], index,
+                                                                        field["type"], matcher.inside(id)));
   }
   return record;
 }
@@ -92,7 +95,8 @@ Json collection_at(const arrow::ListArray& list, std::int64_t index, const Json&
 
 std::string_view fixed_bytes_at(const arrow::Array& array, std::int64_t index) {
   const std::int64_t width = array.type()->byte_width();
-  return {array.data()->buffers[1]->data_as<char>() + ((array.offset() + index) * width), static_cast<std::size_t>(width)};
+  return {array.data()->buffers[1]->data_as<char>() + ((array.offset() + index) * width),
+          static_cast<std::size_t>(width)};
 }
 
 Json integer_at(const arrow::Array& array, std::int64_t index, const std::string& type) {
@@ -106,7 +110,8 @@ Json integer_at(const arrow::Array& array, std::int64_t index, const std::string
   if (array.type_id() == arrow::Type::TIMESTAMP) unit = as<arrow::TimestampType>(*array.type()).unit();
   if (arrow::is_time(array.type_id())) unit = as<arrow::TimeType>(*array.type()).unit();
   // A date column may since have been promoted to a timestamp.
-  if (array.type_id() == arrow::Type::DATE32 && type.starts_with("timestamp")) return value_of_integer(number * 86'400, type, 1);
+  if (array.type_id() == arrow::Type::DATE32 && type.starts_with("timestamp"))
+    return value_of_integer(number * 86'400, type, 1);
   return value_of_integer(number, type, kPerSecond.at(unit));
 }
 
@@ -115,18 +120,22 @@ Json value_at(const arrow::Array& array, std::int64_t index, const Json& type, F
   const std::string name = type.is_string() ? type.string() : "";
   const arrow::Type::type kind = array.type_id();
   if (name == "variant") return "(variant)";
-  if (kind == arrow::Type::EXTENSION) return value_at(*as<arrow::ExtensionArray>(array).storage(), index, type, matcher);
+  if (kind == arrow::Type::EXTENSION)
+    return value_at(*as<arrow::ExtensionArray>(array).storage(), index, type, matcher);
   if (kind == arrow::Type::DICTIONARY) {
     const auto& coded = as<arrow::DictionaryArray>(array);
     return value_at(*coded.dictionary(), coded.GetValueIndex(index), type, matcher);
   }
-  if (kind == arrow::Type::STRUCT) return struct_at(array.type()->fields(), as<arrow::StructArray>(array).fields(), index, type, matcher);
-  if (kind == arrow::Type::LIST || kind == arrow::Type::MAP) return collection_at(as<arrow::ListArray>(array), index, type, matcher);
+  if (kind == arrow::Type::STRUCT)
+    return struct_at(array.type()->fields(), as<arrow::StructArray>(array).fields(), index, type, matcher);
+  if (kind == arrow::Type::LIST || kind == arrow::Type::MAP)
+    return collection_at(as<arrow::ListArray>(array), index, type, matcher);
   if (kind == arrow::Type::BOOL) return as<arrow::BooleanArray>(array).Value(index);
   if (kind == arrow::Type::FLOAT) return value_of_real(as<arrow::FloatArray>(array).Value(index), name);
   if (kind == arrow::Type::DOUBLE) return value_of_real(as<arrow::DoubleArray>(array).Value(index), name);
   if (arrow::is_binary_like(kind)) return value_of_bytes(as<arrow::BinaryArray>(array).GetView(index), name);
-  if (arrow::is_large_binary_like(kind)) return value_of_bytes(as<arrow::LargeBinaryArray>(array).GetView(index), name);
+  if (arrow::is_large_binary_like(kind))
+    return value_of_bytes(as<arrow::LargeBinaryArray>(array).GetView(index), name);
   if (kind == arrow::Type::FIXED_SIZE_BINARY) return value_of_bytes(fixed_bytes_at(array, index), name);
   if (arrow::is_decimal(kind)) {
     const std::string_view bytes = fixed_bytes_at(array, index);
@@ -141,13 +150,15 @@ Json value_at(const arrow::Array& array, std::int64_t index, const Json& type, F
 void read_columnar_rows(const Storage& storage, const RowRequest& request) {
   const std::optional<FileInfo> info = storage.stat(request.path);
   if (!info) fail(Fault::kNotFound, "{} does not exist", request.path);
-  ColumnarReader reader(std::make_shared<StoredFile>(storage.at(request.path), request.path, info->size), request.format);
+  ColumnarReader reader(std::make_shared<StoredFile>(storage.at(request.path), request.path, info->size),
+                        request.format);
   const std::shared_ptr<arrow::Schema> schema = reader.schema();
   std::int64_t position = 0;
   while (const std::shared_ptr<arrow::RecordBatch> batch = reader.next()) {
     for (std::int64_t index = 0; index < batch->num_rows(); ++index) {
       if (!request.wants(position++)) continue;
-      if (!request.take(struct_at(schema->fields(), batch->columns(), index, request.type, request.matcher))) return;
+      if (!request.take(struct_at(schema->fields(), batch->columns(), index, request.type, request.matcher)))
+        return;
     }
   }
 }

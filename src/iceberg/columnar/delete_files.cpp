@@ -48,13 +48,16 @@ PositionDeletes read_columnar_deletes(std::string_view bytes, FileFormat format)
     const auto paths = batch->column(path_column);
     const auto positions = std::dynamic_pointer_cast<arrow::Int64Array>(batch->column(position_column));
     if (!positions) fail(Fault::kDamaged, "column pos is not of type long");
-    if (paths->null_count() + positions->null_count() > 0) fail(Fault::kDamaged, "a position delete holds a null");
-    for (std::int64_t row = 0; row < batch->num_rows(); ++row) deletes.add(text_at(*paths, row), positions->Value(row));
+    if (paths->null_count() + positions->null_count() > 0)
+      fail(Fault::kDamaged, "a position delete holds a null");
+    for (std::int64_t row = 0; row < batch->num_rows(); ++row)
+      deletes.add(text_at(*paths, row), positions->Value(row));
   }
   return deletes;
 }
 
-DeleteFile rewrite_columnar_deletes(std::string_view bytes, FileFormat format, const std::vector<PathRun>& runs) {
+DeleteFile rewrite_columnar_deletes(std::string_view bytes, FileFormat format,
+                                    const std::vector<PathRun>& runs) {
   ColumnarReader reader(bytes, format);
   const std::shared_ptr<arrow::Schema> schema = reader.schema();
   const int path_column = column_index(*schema, field::kDeletePath);
@@ -68,12 +71,14 @@ DeleteFile rewrite_columnar_deletes(std::string_view bytes, FileFormat format, c
     if (batches.empty()) return;
     const auto others = value_of(arrow::Table::FromRecordBatches(batches));
     for (const PathRun& run : runs) {
-      const auto path = value_of(arrow::MakeScalar(schema->field(path_column)->type(), arrow::Buffer::FromString(run.path)));
+      const auto path = value_of(
+          arrow::MakeScalar(schema->field(path_column)->type(), arrow::Buffer::FromString(run.path)));
       arrow::TableBatchReader rows(others->Slice(run.first_row, run.rows));
       rows.set_chunksize(kRowsAtOnce);
       while (const auto batch = value_of(rows.Next())) {
         arrow::ArrayVector columns = batch->columns();
-        columns.insert(columns.begin() + path_column, value_of(arrow::MakeArrayFromScalar(*path, batch->num_rows())));
+        columns.insert(columns.begin() + path_column,
+                       value_of(arrow::MakeArrayFromScalar(*path, batch->num_rows())));
         write(*arrow::RecordBatch::Make(schema, batch->num_rows(), std::move(columns)));
       }
     }

@@ -8,6 +8,7 @@ namespace serac {
 PositionDeletes read_columnar_deletes(std::string_view bytes, FileFormat format);
 
 // Writes the file's rows in the order of `runs`, each with its run's path.
-DeleteFile rewrite_columnar_deletes(std::string_view bytes, FileFormat format, const std::vector<PathRun>& runs);
+DeleteFile rewrite_columnar_deletes(std::string_view bytes, FileFormat format,
+                                    const std::vector<PathRun>& runs);
 
 }  // namespace serac

@@ -26,8 +26,9 @@ std::string write_simple_parquet(const std::vector<SimpleColumn>& columns) {
     const auto* texts = std::get_if<Strings>(&column.values);
     arrays.push_back(texts != nullptr ? array_of<arrow::StringBuilder>(*texts)
                                       : array_of<arrow::Int64Builder>(std::get<0>(column.values)));
-    fields.push_back(arrow::field(column.name, arrays.back()->type(), /*nullable=*/false,
-                                  arrow::key_value_metadata({"PARQUET:field_id"}, {std::to_string(column.field_id)})));
+    fields.push_back(
+        arrow::field(column.name, arrays.back()->type(), /*nullable=*/false,
+                     arrow::key_value_metadata({"PARQUET:field_id"}, {std::to_string(column.field_id)})));
   }
   return write_parquet(*arrow::RecordBatch::Make(arrow::schema(fields), arrays.at(0)->length(), arrays));
 }

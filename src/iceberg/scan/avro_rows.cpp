@@ -13,18 +13,21 @@ Json read_struct(avro::Decoder& decoder, const avro::Type& stored, const Json& t
   const std::vector<Json>& fields = type["fields"].items();
   for (const Json& field : fields) record.set(field.string("name"), default_of(field));
   for (const avro::Field& column : stored.fields) {
-    const std::int64_t id = matcher.id_of(column.id == avro::kNoId ? std::nullopt : std::optional(column.id), column.name);
+    const std::int64_t id =
+        matcher.id_of(column.id == avro::kNoId ? std::nullopt : std::optional(column.id), column.name);
     const auto field = std::ranges::find(fields, id, [](const Json& one) { return one.integer("id"); });
     if (field == fields.end()) {
       decoder.read_encoded(*column.type);
     } else {
-      record.set(field->string("name"), read_avro_value(decoder, *column.type, (*field)["type"], matcher.inside(id)));
+      record.set(field->string("name"),
+                 read_avro_value(decoder, *column.type, (*field)["type"], matcher.inside(id)));
     }
   }
   return record;
 }
 
-Json read_collection(avro::Decoder& decoder, const avro::Type& stored, const Json& type, FieldMatcher matcher) {
+Json read_collection(avro::Decoder& decoder, const avro::Type& stored, const Json& type,
+                     FieldMatcher matcher) {
   const auto read = [&](const avro::Type& inner, const char* part) {
     return read_avro_value(decoder, inner, type[part], matcher.inside(type.integer(cat("{}-id", part))));
   };
@@ -47,7 +50,8 @@ Json read_collection(avro::Decoder& decoder, const avro::Type& stored, const Jso
 
 }  // namespace
 
-Json read_avro_value(avro::Decoder& decoder, const avro::Type& stored, const Json& type, FieldMatcher matcher) {
+Json read_avro_value(avro::Decoder& decoder, const avro::Type& stored, const Json& type,
+                     FieldMatcher matcher) {
   const avro::Type& branch = decoder.read_branch(stored);
   const std::string name = type.is_string() ? type.string() : "";
   switch (branch.kind) {

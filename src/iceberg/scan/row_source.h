@@ -24,6 +24,7 @@ void read_avro_rows(const Storage& storage, const RowRequest& request);
 void read_columnar_rows(const Storage& storage, const RowRequest& request);
 
 // Reads one value that a file stores as `stored`, as Iceberg's `type`.
-Json read_avro_value(avro::Decoder& decoder, const avro::Type& stored, const Json& type, FieldMatcher matcher);
+Json read_avro_value(avro::Decoder& decoder, const avro::Type& stored, const Json& type,
+                     FieldMatcher matcher);
 
 }  // namespace serac

@@ -18,7 +18,8 @@ std::string key_of(const Json& row, const Json& type, const std::vector<std::int
   std::string key;
   for (const Json& field : type["fields"].items()) {
     const Json& value = row[field.string("name")];
-    key += std::ranges::contains(ids, field.integer("id")) ? value.dump() + ' ' : key_of(value, field["type"], ids);
+    key += std::ranges::contains(ids, field.integer("id")) ? value.dump() + ' '
+                                                           : key_of(value, field["type"], ids);
   }
   return key;
 }
@@ -35,7 +36,8 @@ class Scan {
   std::vector<Json> run(const Snapshot& snapshot) {
     const std::vector<ManifestFile> manifests = read_manifests_of(snapshot, storage_);
     for (const ManifestFile& manifest : manifests) {
-      if (manifest.holds_deletes) visit(manifest, [&](ScanFile file) { return add_deletes(std::move(file)); });
+      if (manifest.holds_deletes)
+        visit(manifest, [&](ScanFile file) { return add_deletes(std::move(file)); });
     }
     for (const ManifestFile& manifest : manifests) {
       if (rows_.size() >= limit_) break;
@@ -55,8 +57,11 @@ class Scan {
       if (column_names(type_).contains(id)) continue;
       const std::vector<Json> schemas = schemas_of(metadata_);
       Json field = find_field(schemas, id);
-      if (field.is_null() || std::ranges::none_of(schemas, [&](const Json& schema) { return std::ranges::contains(schema["fields"].items(), field); })) {
-        fail(Fault::kRefused, "{} deletes by column {}, which serac cannot find at the top of any schema", file.path, id);
+      if (field.is_null() || std::ranges::none_of(schemas, [&](const Json& schema) {
+            return std::ranges::contains(schema["fields"].items(), field);
+          })) {
+        fail(Fault::kRefused, "{} deletes by column {}, which serac cannot find at the top of any schema",
+             file.path, id);
       }
       field.set("name", cat("dropped column {}", id));
       type_.edit("fields").push_back(std::move(field));
@@ -65,7 +70,8 @@ class Scan {
     return true;
   }
 
-  void read_rows(const ScanFile& file, std::function<bool(std::int64_t)> wants, const std::function<bool(Json)>& take) const {
+  void read_rows(const ScanFile& file, std::function<bool(std::int64_t)> wants,
+                 const std::function<bool(Json)>& take) const {
     const auto complete = [&](Json row) {
       for (const Json& field : type_["fields"].items()) {
         const Json& constant = file.identity_values[field["id"].text()];
@@ -73,7 +79,8 @@ class Scan {
       }
       return take(std::move(row));
     };
-    const RowRequest request{file.path, file.format, type_, FieldMatcher(name_mapping_), std::move(wants), complete};
+    const RowRequest request{file.path,        file.format, type_, FieldMatcher(name_mapping_),
+                             std::move(wants), complete};
     while_reading(file.path, [&] {
       if (file.format == FileFormat::kOther) fail(Fault::kRefused, "serac reads only Parquet, ORC and Avro");
       (file.format == FileFormat::kAvro ? read_avro_rows : read_columnar_rows)(storage_, request);
@@ -94,7 +101,8 @@ class Scan {
         return while_reading(file.path, [&] { return read_deletion_vector(blob); });
       }
       const std::string bytes = storage_.read(file.path);
-      const PositionDeletes deletes = while_reading(file.path, [&] { return read_position_deletes(bytes, file.format); });
+      const PositionDeletes deletes =
+          while_reading(file.path, [&] { return read_position_deletes(bytes, file.format); });
       for (const PathRun& run : deletes.runs) {
         const auto first = deletes.positions.begin() + run.first_row;
         if (run.path == data.path) positions.insert(positions.end(), first, first + run.rows);
@@ -129,7 +137,8 @@ class Scan {
         [&](const Json& row) {
           if (is_deleted_by_value(row, data)) return true;
           Json& values = rows_.emplace_back(Json::array());
-          for (const Json& field : current_schema(metadata_)["fields"].items()) values.push_back(row[field.string("name")]);
+          for (const Json& field : current_schema(metadata_)["fields"].items())
+            values.push_back(row[field.string("name")]);
           return rows_.size() < limit_;
         });
     return rows_.size() < limit_;

@@ -15,7 +15,8 @@ void read_partition(const Json& metadata, const Json& spec, const avro::Record& 
     const std::string transform = fields[i]["transform"].text();
     if (transform == "void") continue;
     const bool identity = transform == "identity";
-    const Json type = identity ? find_field(schemas_of(metadata), fields[i].integer("source-id"))["type"] : Json();
+    const Json type =
+        identity ? find_field(schemas_of(metadata), fields[i].integer("source-id"))["type"] : Json();
     avro::Decoder decoder(values.encoded(i));
     const Json value = read_avro_value(decoder, *values.type().fields[i].type, type, FieldMatcher(none));
     file.partition += cat("{}:{} ", spec["spec-id"].text(), value.dump());
@@ -30,8 +31,10 @@ bool visit_scan_files(const Json& metadata, const ManifestFile& manifest, const 
   const std::string bytes = storage.read(manifest.path);
   avro::Reader reader(bytes);
   const std::int64_t spec_id =
-      manifest.length ? manifest.spec_id
-                      : parse_integer(find_property(reader.header().metadata, {"partition-spec-id"}).value_or("")).value_or(0);
+      manifest.length
+          ? manifest.spec_id
+          : parse_integer(find_property(reader.header().metadata, {"partition-spec-id"}).value_or(""))
+                .value_or(0);
   Json spec;
   for (Json& one : partition_specs_of(metadata)) {
     if (one.optional_integer("spec-id") == spec_id) spec = std::move(one);
@@ -39,15 +42,18 @@ bool visit_scan_files(const Json& metadata, const ManifestFile& manifest, const 
   for (avro::Record record; reader.next(record);) {
     const ManifestEntry entry(record);
     if (!entry.is_live()) continue;
-    ScanFile file{.path = std::string(entry.path),
-                  .format = entry.format(),
-                  .content = entry.content,
-                  .sequence_number = record.optional_integer(field::kSequenceNumber).value_or(manifest.sequence_number),
-                  .referenced_data_file = std::string(entry.file.optional_bytes(field::kReferencedDataFile).value_or("")),
-                  .vector = {static_cast<std::uint64_t>(entry.file.optional_integer(field::kContentOffset).value_or(0)),
-                             static_cast<std::uint64_t>(entry.file.optional_integer(field::kContentSize).value_or(0))},
-                  .equality_ids = entry.file.integers(field::kEqualityIds)};
-    if (!spec["fields"].items().empty()) read_partition(metadata, spec, entry.file.record(field::kPartition), file);
+    ScanFile file{
+        .path = std::string(entry.path),
+        .format = entry.format(),
+        .content = entry.content,
+        .sequence_number = record.optional_integer(field::kSequenceNumber).value_or(manifest.sequence_number),
+        .referenced_data_file =
+            std::string(entry.file.optional_bytes(field::kReferencedDataFile).value_or("")),
+        .vector = {static_cast<std::uint64_t>(entry.file.optional_integer(field::kContentOffset).value_or(0)),
+                   static_cast<std::uint64_t>(entry.file.optional_integer(field::kContentSize).value_or(0))},
+        .equality_ids = entry.file.integers(field::kEqualityIds)};
+    if (!spec["fields"].items().empty())
+      read_partition(metadata, spec, entry.file.record(field::kPartition), file);
     if (!visit(std::move(file))) return false;
   }
   return true;

@@ -42,9 +42,11 @@ std::string format_decimal(std::string_view bytes, std::string_view type) {
   }
   if (negative) magnitude = ~magnitude + 1;
   const std::size_t comma = type.find(',');
-  const auto scale = static_cast<std::size_t>(parse_integer(trim(type.substr(comma + 1, type.size() - comma - 2))).value_or(0));
+  const auto scale = static_cast<std::size_t>(
+      parse_integer(trim(type.substr(comma + 1, type.size() - comma - 2))).value_or(0));
   std::string digits;
-  for (; magnitude != 0 || digits.size() <= scale; magnitude /= 10) digits += static_cast<char>('0' + static_cast<int>(magnitude % 10));
+  for (; magnitude != 0 || digits.size() <= scale; magnitude /= 10)
+    digits += static_cast<char>('0' + static_cast<int>(magnitude % 10));
   if (scale > 0) digits.insert(scale, ".");
   if (negative) digits += '-';
   return {digits.rbegin(), digits.rend()};
@@ -71,13 +73,15 @@ Json value_of_bytes(std::string_view bytes, std::string_view type) {
   const std::string hex = to_hex(bytes);
   if (type != "uuid") return hex;
   if (bytes.size() != 16) return bytes;
-  return cat("{}-{}-{}-{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 4), hex.substr(16, 4), hex.substr(20));
+  return cat("{}-{}-{}-{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 4), hex.substr(16, 4),
+             hex.substr(20));
 }
 
 std::int64_t FieldMatcher::id_of(std::optional<int> id_in_file, std::string_view name) const {
   if (id_in_file) return *id_in_file;
   for (const Json& field : mapping_->items()) {
-    if (std::ranges::contains(field["names"].items(), Json(name))) return field.optional_integer("field-id").value_or(-1);
+    if (std::ranges::contains(field["names"].items(), Json(name)))
+      return field.optional_integer("field-id").value_or(-1);
   }
   return -1;
 }

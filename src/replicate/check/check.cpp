@@ -25,8 +25,8 @@ struct Outcome {
   bool can_repair = true;
 };
 
-void compare(const Route& route, const TablePair& pair, const CatalogEntry& replica, Depth depth, Findings& findings,
-             Outcome& outcome) {
+void compare(const Route& route, const TablePair& pair, const CatalogEntry& replica, Depth depth,
+             Findings& findings, Outcome& outcome) {
   const Json wanted = wanted_metadata(pair.source, route.settings.snapshots);
   const Standing standing(route, pair);
   if (!standing.same_table) {
@@ -37,11 +37,14 @@ void compare(const Route& route, const TablePair& pair, const CatalogEntry& repl
   const Placement placement = place_replica(route, pair, standing);
   Json expected = translate_metadata(wanted, Inventory(placement));
   // That a kept snapshot's time has run out is no fault of the replica.
-  if (route.settings.retention.retain_ms > 0 && standing.kind == Standing::Kind::kFollowing && !replica.is_view()) {
+  if (route.settings.retention.retain_ms > 0 && standing.kind == Standing::Kind::kFollowing &&
+      !replica.is_view()) {
     keep_expired_snapshots(expected, replica.metadata, now_ms());
   }
-  const MetadataDifferences differences = compare_metadata(expected, replica.metadata, route.target.abilities().builds_metadata);
-  for (const std::string& reason : differences.contradictions) findings.add(replica.metadata_location, reason);
+  const MetadataDifferences differences =
+      compare_metadata(expected, replica.metadata, route.target.abilities().builds_metadata);
+  for (const std::string& reason : differences.contradictions)
+    findings.add(replica.metadata_location, reason);
   if (!differences.changes.empty()) {
     // The record says only why they differ, and only while its digest holds.
     if (standing.kind == Standing::Kind::kFollowing && standing.record) {
@@ -58,8 +61,9 @@ void compare(const Route& route, const TablePair& pair, const CatalogEntry& repl
 
   const Storage source = route.source.storage().with_defaults(pair.source.storage_properties);
   const Storage target = route.target.storage().with_defaults(replica.storage_properties);
-  outcome.report.files_checked = FileCheck(source, target, placement, route.resources, depth == Depth::kBytes, findings)
-                                     .run(TableMetadata(pair.source.metadata), TableMetadata(replica.metadata));
+  outcome.report.files_checked =
+      FileCheck(source, target, placement, route.resources, depth == Depth::kBytes, findings)
+          .run(TableMetadata(pair.source.metadata), TableMetadata(replica.metadata));
 }
 
 Outcome check_once(const Route& route, const TableNames& names, Depth depth) {
@@ -68,11 +72,13 @@ Outcome check_once(const Route& route, const TableNames& names, Depth depth) {
   std::optional<CatalogEntry> replica;
   try {
     replica = route.target.load(names.target);
-    if (replica && !replica->is_view()) while_reading(replica->metadata_location, [&] { return TableMetadata(replica->metadata); });
+    if (replica && !replica->is_view())
+      while_reading(replica->metadata_location, [&] { return TableMetadata(replica->metadata); });
   } catch (const Error& error) {
     if (error.fault() != Fault::kNotFound && error.fault() != Fault::kDamaged) throw;
     replica.reset();
-    findings.add_damaged(route.target.metadata_location(names.target).value_or(""), std::nullopt, error.fault() == Fault::kNotFound ? "it is missing" : error.what());
+    findings.add_damaged(route.target.metadata_location(names.target).value_or(""), std::nullopt,
+                         error.fault() == Fault::kNotFound ? "it is missing" : error.what());
   }
   if (replica && !route.source.metadata_location(names.source) && !names.source.space.empty()) {
     findings.add(replica->metadata_location, "the table is in the target alone");
@@ -115,11 +121,13 @@ CheckReport check_and_repair(const Route& route, const TableNames& names, const 
   Outcome outcome = check_steadily(route, names, options.depth);
   std::set<Problem> met;
   std::string failure;
-  for (int round = 0; options.repair && round < kMostRepairRounds && failure.empty() && outcome.can_repair; ++round) {
+  for (int round = 0; options.repair && round < kMostRepairRounds && failure.empty() && outcome.can_repair;
+       ++round) {
     const std::size_t known = met.size();
     met.insert_range(outcome.report.problems);
     if (met.size() == known) break;
-    failure = replicate_table(route, names, {.overwrite = options.overwrite, .repair = &outcome.damage}).error;
+    failure =
+        replicate_table(route, names, {.overwrite = options.overwrite, .repair = &outcome.damage}).error;
     outcome = check_steadily(route, names, options.depth);
   }
   CheckReport report = std::move(outcome.report);
@@ -129,14 +137,17 @@ CheckReport check_and_repair(const Route& route, const TableNames& names, const 
 }
 
 // A catalog that cannot rename keeps the replica of a renamed table under the old name too.
-void excuse_if_renamed(const Route& route, const TableId& id, const std::set<TableId>& in_source, CheckReport& report) {
+void excuse_if_renamed(const Route& route, const TableId& id, const std::set<TableId>& in_source,
+                       CheckReport& report) {
   const CatalogEntry replica = load_existing(route.target, id);
   if (!is_untouched_replica(replica, route.source)) return;
   for (const TableId& other : in_source) {
     const std::optional<CatalogEntry> twin = route.target.load(other);
     if (!twin || uuid_of(twin->metadata) != uuid_of(replica.metadata)) continue;
-    report = {.table = report.table, .status = CheckStatus::kSkipped,
-              .error = cat("the source has renamed it to {}, which has a replica of its own", other.to_string())};
+    report = {
+        .table = report.table,
+        .status = CheckStatus::kSkipped,
+        .error = cat("the source has renamed it to {}, which has a replica of its own", other.to_string())};
     return;
   }
 }
@@ -145,7 +156,8 @@ void excuse_if_renamed(const Route& route, const TableId& id, const std::set<Tab
 
 CheckReport check_table(const Route& route, const TableNames& names, const CheckOptions& options) {
   CheckReport report{.table = names.source.to_string()};
-  if (const auto failure = failure_of([&] { report = check_and_repair(route, names, options); })) report.error = *failure;
+  if (const auto failure = failure_of([&] { report = check_and_repair(route, names, options); }))
+    report.error = *failure;
   return report;
 }
 
@@ -154,9 +166,11 @@ bool is_acceptable(const CheckReport& report, JobMode mode) {
          (report.status == CheckStatus::kBehind && mode == JobMode::kContinuous);
 }
 
-std::vector<CheckReport> check_tables(const Route& route, const Selection& selection, const CheckOptions& options) {
+std::vector<CheckReport> check_tables(const Route& route, const Selection& selection,
+                                      const CheckOptions& options) {
   std::map<TableId, ObjectKind> found;
-  for (const Selected& table : selection.list(route.source, route.observer)) found.emplace(table.id, table.kind);
+  for (const Selected& table : selection.list(route.source, route.observer))
+    found.emplace(table.id, table.kind);
   const auto in_source = found | std::views::keys | std::ranges::to<std::set>();
   for (const Selected& table : selection.neighbours(route.target)) {
     if (table.kind != ObjectKind::kOther && selection.covers(table.id) && !is_displaced_name(table.id.name)) {

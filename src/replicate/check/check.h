@@ -21,6 +21,7 @@ CheckReport check_table(const Route& route, const TableNames& names, const Check
 bool is_acceptable(const CheckReport& report, JobMode mode);
 
 // The same for every selected table of either side, sorted by name.
-std::vector<CheckReport> check_tables(const Route& route, const Selection& selection, const CheckOptions& options);
+std::vector<CheckReport> check_tables(const Route& route, const Selection& selection,
+                                      const CheckOptions& options);
 
 }  // namespace serac

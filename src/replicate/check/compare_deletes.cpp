@@ -15,7 +15,8 @@ Rows rows_of(const PositionDeletes& deletes) {
   Rows rows;
   for (const PathRun& run : deletes.runs) {
     rows[canonical_path(run.path)].append_range(
-        std::span(deletes.positions).subspan(static_cast<std::size_t>(run.first_row), static_cast<std::size_t>(run.rows)));
+        std::span(deletes.positions)
+            .subspan(static_cast<std::size_t>(run.first_row), static_cast<std::size_t>(run.rows)));
   }
   return rows;
 }
@@ -26,7 +27,8 @@ Strings compare_deletes(std::string_view expected, std::string_view actual, File
   Strings data_files;
   bool same = false;
   if (format == FileFormat::kPuffin) {
-    same = map_deletion_vector_paths(expected, canonical_path) == map_deletion_vector_paths(actual, canonical_path);
+    same = map_deletion_vector_paths(expected, canonical_path) ==
+           map_deletion_vector_paths(actual, canonical_path);
   } else {
     const PositionDeletes deletes = read_position_deletes(actual, format);
     for (const PathRun& run : deletes.runs) data_files.push_back(run.path);

@@ -83,7 +83,8 @@ void compare_manifests(std::string_view source, std::string_view replica, const 
                       field::kLowerBounds, field::kUpperBounds, field::kReferencedDataFile});
       compare_delete_targets(expected, actual, placement.paths);
     } else {
-      compare_fields(expected.file, actual.file, {field::kFilePath, field::kFileSize, field::kReferencedDataFile});
+      compare_fields(expected.file, actual.file,
+                     {field::kFilePath, field::kFileSize, field::kReferencedDataFile});
     }
     if (!placement.shares_data) compare_paths(expected.path, actual.path, placement.paths);
     visit(expected, actual);

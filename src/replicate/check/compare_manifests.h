@@ -13,8 +13,9 @@ namespace serac {
 
 void compare_manifest_lists(std::string_view source, std::string_view replica, const Placement& placement);
 
-void compare_manifests(std::string_view source, std::string_view replica, const Placement& placement,
-                       const std::function<void(const ManifestEntry& source, const ManifestEntry& replica)>& visit);
+void compare_manifests(
+    std::string_view source, std::string_view replica, const Placement& placement,
+    const std::function<void(const ManifestEntry& source, const ManifestEntry& replica)>& visit);
 
 // Whether `replica_path` is the place that `source_path` maps to.
 bool corresponds(std::string_view source_path, std::string_view replica_path, const PathMap& paths);

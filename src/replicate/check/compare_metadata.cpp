@@ -125,7 +125,8 @@ std::string describe_difference(std::string_view noun, const std::string& id, co
 MetadataDifferences compare_metadata(const Json& expected, const Json& replica, bool built_by_server) {
   MetadataDifferences differences;
   for (const char* key : {"snapshot-log", "last-partition-id"}) {
-    if (!built_by_server && expected[key] != replica[key]) differences.changes.push_back(cat("{} differs from the source's", key));
+    if (!built_by_server && expected[key] != replica[key])
+      differences.changes.push_back(cat("{} differs from the source's", key));
   }
   for (const Aspect& aspect : kAspects) {
     if (!(expected.has("view-uuid") ? aspect.in_views : aspect.in_tables)) continue;

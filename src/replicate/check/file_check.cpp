@@ -30,7 +30,8 @@ std::uint64_t FileCheck::run(const TableMetadata& source, const TableMetadata& r
   // What has a counterpart comes first, since each file is looked at only once.
   for (const bool paired : {true, false}) {
     const std::vector<ManifestPair> manifests = check_lists(source, replica, paired);
-    resources_.pool().for_each(manifests.size(), [&](std::size_t index) { check_manifest(manifests[index]); });
+    resources_.pool().for_each(manifests.size(),
+                               [&](std::size_t index) { check_manifest(manifests[index]); });
   }
   std::vector<FilePair> statistics;
   for (const StatisticsFile& file : replica.statistics) {
@@ -46,8 +47,8 @@ std::uint64_t FileCheck::run(const TableMetadata& source, const TableMetadata& r
   return files_;
 }
 
-std::vector<FileCheck::ManifestPair> FileCheck::check_lists(const TableMetadata& source, const TableMetadata& replica,
-                                                            bool paired) {
+std::vector<FileCheck::ManifestPair> FileCheck::check_lists(const TableMetadata& source,
+                                                            const TableMetadata& replica, bool paired) {
   std::vector<ManifestPair> manifests;
   resources_.pool().for_each(replica.snapshots.size(), [&](std::size_t index) {
     const Snapshot* original = source.find_snapshot(replica.snapshots[index].id);
@@ -111,7 +112,8 @@ void FileCheck::check_manifest(const ManifestPair& manifest) {
       file.lower_bound = entry.path_bound(field::kLowerBounds);
       file.upper_bound = entry.path_bound(field::kUpperBounds);
       if (file.lower_bound && file.lower_bound == file.upper_bound) check_spelling(*file.lower_bound);
-      if (const auto data_file = entry.file.optional_bytes(field::kReferencedDataFile)) check_spelling(*data_file);
+      if (const auto data_file = entry.file.optional_bytes(field::kReferencedDataFile))
+        check_spelling(*data_file);
     } else {
       check_spelling(entry.path);
     }
@@ -123,17 +125,20 @@ void FileCheck::check_manifest(const ManifestPair& manifest) {
     if (original.empty()) {
       for_each_entry(bytes, [&](const ManifestEntry& entry) { note(nullptr, entry); });
     } else {
-      compare_manifests(original, bytes, placement_,
-                        [&](const ManifestEntry& source, const ManifestEntry& entry) { note(&source, entry); });
+      compare_manifests(
+          original, bytes, placement_,
+          [&](const ManifestEntry& source, const ManifestEntry& entry) { note(&source, entry); });
     }
   });
   if (!sound) return;
-  std::erase_if(files, [&](const FilePair& file) { return !is_first_sight(cat("{} {}", file.path, file.size)); });
+  std::erase_if(files,
+                [&](const FilePair& file) { return !is_first_sight(cat("{} {}", file.path, file.size)); });
   check_files(files);
 }
 
 void FileCheck::check_files(const std::vector<FilePair>& files) {
-  resources_.pool().for_each(files.size(), [&](std::size_t index) { check_file(with_original(files[index])); });
+  resources_.pool().for_each(files.size(),
+                             [&](std::size_t index) { check_file(with_original(files[index])); });
   const std::scoped_lock lock(mutex_);
   files_ += files.size();
 }
@@ -169,11 +174,15 @@ void FileCheck::check_file(const FilePair& file) {
   const std::optional<FileInfo> original = source_.stat(from);
   if (!original) fail(Fault::kNotFound, "{} does not exist", from);
   if (original->size != file.size && file.size == file.source_size) {
-    fail(Fault::kDamaged, "the source is damaged: {} is {} bytes long, and should be {}", from, original->size, file.size);
+    fail(Fault::kDamaged, "the source is damaged: {} is {} bytes long, and should be {}", from,
+         original->size, file.size);
   }
   if (original->size != file.size ||
       (compare_bytes_ && !same_bytes(source_, from, target_, file.path, file.size, resources_))) {
-    findings_.add_damaged(file.path, file.size, cat("its bytes differ from those of {}; a repair keeps them beside it, in case it is the source that is damaged", from));
+    findings_.add_damaged(file.path, file.size,
+                          cat("its bytes differ from those of {}; a repair keeps them beside it, in case it "
+                              "is the source that is damaged",
+                              from));
   }
 }
 
@@ -188,7 +197,8 @@ void FileCheck::check_deletes(const FilePair& file, FileFormat format) {
     blaming(file.path, file.size, [&] {
       for (const std::string& data_file : compare_deletes(expected.bytes, read_replica(file.path), format)) {
         check_spelling(data_file);
-        if (data_file < file.lower_bound.value_or(data_file) || data_file > file.upper_bound.value_or(data_file)) {
+        if (data_file < file.lower_bound.value_or(data_file) ||
+            data_file > file.upper_bound.value_or(data_file)) {
           fail(Fault::kDamaged, "its bounds leave out {}, so readers would not apply its deletes", data_file);
         }
       }
@@ -202,7 +212,8 @@ void FileCheck::check_spelling(std::string_view data_file) {
   const std::uint64_t spelling = hash128(data_file).low;
   const std::scoped_lock lock(mutex_);
   if (spellings_.emplace(place, spelling).first->second == spelling) return;
-  fail(Fault::kDamaged, "it spells {} unlike the rest of the replica, and deletes match by spelling", data_file);
+  fail(Fault::kDamaged, "it spells {} unlike the rest of the replica, and deletes match by spelling",
+       data_file);
 }
 
 std::string FileCheck::read_replica(const std::string& path) const {

@@ -12,8 +12,8 @@ namespace serac {
 // source still has that snapshot. A fault of the source is thrown; one of the replica is a finding.
 class FileCheck {
  public:
-  FileCheck(const Storage& source, const Storage& target, const Placement& placement, TransferResources& resources,
-            bool compare_bytes, Findings& findings);
+  FileCheck(const Storage& source, const Storage& target, const Placement& placement,
+            TransferResources& resources, bool compare_bytes, Findings& findings);
 
   // Returns the number of data, delete and statistics files that it looked at.
   std::uint64_t run(const TableMetadata& source, const TableMetadata& replica);
@@ -33,7 +33,8 @@ class FileCheck {
     std::optional<std::string> upper_bound;
   };
 
-  std::vector<ManifestPair> check_lists(const TableMetadata& source, const TableMetadata& replica, bool paired);
+  std::vector<ManifestPair> check_lists(const TableMetadata& source, const TableMetadata& replica,
+                                        bool paired);
   std::vector<ManifestPair> check_list(const Snapshot* source, const Snapshot& replica);
   void check_manifest(const ManifestPair& manifest);
   void check_files(const std::vector<FilePair>& files);
@@ -44,7 +45,8 @@ class FileCheck {
   std::string read_replica(const std::string& path) const;
   bool is_first_sight(std::string_view path);
   // Whether `check` passed. What it throws about damage or absence becomes a finding on `path`.
-  bool blaming(const std::string& path, std::optional<std::uint64_t> length, const std::function<void()>& check);
+  bool blaming(const std::string& path, std::optional<std::uint64_t> length,
+               const std::function<void()>& check);
 
   const Storage& source_;
   const Storage& target_;

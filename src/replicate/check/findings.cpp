@@ -14,7 +14,8 @@ void Findings::add(std::string path, std::string reason) {
 void Findings::add_damaged(const std::string& path, std::optional<std::uint64_t> recorded_length,
                            std::string reason) {
   const std::scoped_lock lock(mutex_);
-  if (damage_.emplace(canonical_path(path), recorded_length).second) problems_.push_back({path, std::move(reason)});
+  if (damage_.emplace(canonical_path(path), recorded_length).second)
+    problems_.push_back({path, std::move(reason)});
 }
 
 std::vector<Problem> Findings::problems() const {

@@ -11,9 +11,10 @@ std::optional<FileInfo> AzureStore::stat(const std::string& path) const {
   if (split_path(path).key().empty()) return std::nullopt;
   const HttpResponse response = client_.send({.method = "HEAD", .path = path, .expected_failures = {404}});
   if (!response.ok() || response.header("x-ms-meta-hdi_isfolder") == "true") return std::nullopt;
-  return FileInfo{.size = static_cast<std::uint64_t>(parse_integer(response.header("content-length")).value_or(0)),
-                  .version = response.header("etag"),
-                  .origin = response.header("x-ms-meta-seracorigin")};
+  return FileInfo{
+      .size = static_cast<std::uint64_t>(parse_integer(response.header("content-length")).value_or(0)),
+      .version = response.header("etag"),
+      .origin = response.header("x-ms-meta-seracorigin")};
 }
 
 Chunk AzureStore::read(const std::string& path, std::optional<ByteRange> range) const {
@@ -32,8 +33,10 @@ std::vector<FolderEntry> AzureStore::list(const std::string& folder) const {
     HttpFields query{{"restype", "container"}, {"comp", "list"}, {"delimiter", "/"}};
     if (!prefix.empty()) query.emplace_back("prefix", prefix);
     if (!marker.empty()) query.emplace_back("marker", marker);
-    const Xml page = Xml::parse(client_.send({"GET", cat("{}://{}", parts.scheme, parts.authority), query}).body);
-    if (page.name != "EnumerationResults") fail(Fault::kFailed, "cannot list {}: the reply is not from Azure", folder);
+    const Xml page =
+        Xml::parse(client_.send({"GET", cat("{}://{}", parts.scheme, parts.authority), query}).body);
+    if (page.name != "EnumerationResults")
+      fail(Fault::kFailed, "cannot list {}: the reply is not from Azure", folder);
     for (const Xml& item : page["Blobs"].children) {
       add_listed(entries, prefix, item["Name"].text, item.name == "BlobPrefix");
     }
@@ -57,17 +60,23 @@ bool AzureStore::create(AzureRequest request, const WriteOptions& options) {
 }
 
 bool AzureStore::put(const std::string& path, std::string_view bytes, const WriteOptions& options) {
-  return create({.method = "PUT", .path = path, .headers = {{"x-ms-blob-type", "BlockBlob"}}, .body = bytes}, options);
+  return create({.method = "PUT", .path = path, .headers = {{"x-ms-blob-type", "BlockBlob"}}, .body = bytes},
+                options);
 }
 
-bool AzureStore::copy_in_parts(const std::string& path, const CopySource& source, const WriteOptions& options) {
+bool AzureStore::copy_in_parts(const std::string& path, const CopySource& source,
+                               const WriteOptions& options) {
   // Blocks wait under the blob's name, so each upload's need ids of their own.
   const std::string upload = random_uuid();
   const auto block_id = [&](std::size_t index) { return to_base64(cat("{}-{:05}", upload, index)); };
   const std::uint64_t part_size = part_size_for(source.info.size);
   source.for_each_part({part_size, true, false}, [&](std::size_t index, ByteRange range) {
     const std::string bytes = source.read(range);
-    client_.send({"PUT", path, {{"comp", "block"}, {"blockid", block_id(index)}}, {{"content-md5", to_base64(md5(bytes))}}, bytes});
+    client_.send({"PUT",
+                  path,
+                  {{"comp", "block"}, {"blockid", block_id(index)}},
+                  {{"content-md5", to_base64(md5(bytes))}},
+                  bytes});
   });
   std::string blocks = R"(<?xml version="1.0" encoding="utf-8"?><BlockList>)";
   for (std::size_t index = 0; index * part_size < source.info.size; ++index) {

@@ -34,9 +34,11 @@ HttpFields login_form(const Json& key, const std::string& token_uri) {
                                     {"aud", token_uri},
                                     {"iat", now},
                                     {"exp", now + kAssertionSeconds}});
-  const std::string signed_part = to_base64url(R"({"alg":"RS256","typ":"JWT"})") + '.' + to_base64url(claims.dump());
+  const std::string signed_part =
+      to_base64url(R"({"alg":"RS256","typ":"JWT"})") + '.' + to_base64url(claims.dump());
   return {{"grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"},
-          {"assertion", signed_part + '.' + to_base64url(sign_rsa_sha256(key["private_key"].text(), signed_part))}};
+          {"assertion",
+           signed_part + '.' + to_base64url(sign_rsa_sha256(key["private_key"].text(), signed_part))}};
 }
 
 std::unique_ptr<AccessToken> token_for_key(const std::string& text, const HttpClient& http) {
@@ -44,7 +46,8 @@ std::unique_ptr<AccessToken> token_for_key(const std::string& text, const HttpCl
   if (key["type"].text() != "service_account" && key["type"].text() != "authorized_user") {
     fail(Fault::kUsage, "the GCS credentials must be JSON of type service_account or authorized_user");
   }
-  const std::string uri = key.has("token_uri") ? key["token_uri"].text() : "https://oauth2.googleapis.com/token";
+  const std::string uri =
+      key.has("token_uri") ? key["token_uri"].text() : "https://oauth2.googleapis.com/token";
   return std::make_unique<AccessToken>(uri, [=] { return post_form(http, uri, login_form(key, uri)); });
 }
 
@@ -59,8 +62,9 @@ std::unique_ptr<AccessToken> find_gcs_token(const Properties& properties) {
   const HttpClient http(properties);
   if (const auto text = find_property(properties, {"gcs.credentials-key"})) return token_for_key(*text, http);
   if (boolean_property(properties, "gcs.use-machine-account", false)) {
-    const std::string url = cat("http://{}/computeMetadata/v1/instance/service-accounts/default/token",
-                                environment_variable("GCE_METADATA_HOST").value_or("metadata.google.internal"));
+    const std::string url =
+        cat("http://{}/computeMetadata/v1/instance/service-accounts/default/token",
+            environment_variable("GCE_METADATA_HOST").value_or("metadata.google.internal"));
     return std::make_unique<AccessToken>(
         url, [=] { return http.send({.url = url, .headers = {{"Metadata-Flavor", "Google"}}}); });
   }
@@ -69,7 +73,8 @@ std::unique_ptr<AccessToken> find_gcs_token(const Properties& properties) {
   });
   if (!file) {
     fail(Fault::kDenied,
-         "there are no credentials for GCS: set gcs.credentials-path, gcs.oauth2.token or gcs.use-machine-account");
+         "there are no credentials for GCS: set gcs.credentials-path, gcs.oauth2.token or "
+         "gcs.use-machine-account");
   }
   return token_for_key(LocalStore().read(*file, std::nullopt).bytes, http);
 }

@@ -25,7 +25,8 @@ class GcsStore : public RemoteStore {
   std::string object_url(const std::string& path) const;
   std::string upload_url(const std::string& path, std::string_view type, const WriteOptions& options) const;
   // Retries, and throws for any failure but those `expected`.
-  HttpResponse send(const std::string& path, const HttpRequest& request, std::initializer_list<int> expected = {}) const;
+  HttpResponse send(const std::string& path, const HttpRequest& request,
+                    std::initializer_list<int> expected = {}) const;
 
   HttpClient http_;
   std::string endpoint_;

@@ -8,8 +8,9 @@
 namespace serac {
 
 HadoopSettings::HadoopSettings(const Properties& properties) {
-  const auto folder =
-      find_property(properties, {"hdfs.conf-dir"}).or_else([] { return environment_variable("HADOOP_CONF_DIR"); });
+  const auto folder = find_property(properties, {"hdfs.conf-dir"}).or_else([] {
+    return environment_variable("HADOOP_CONF_DIR");
+  });
   for (const char* name : {"core-site.xml", "hdfs-site.xml"}) {
     const LocalStore disk;
     if (!folder || !disk.stat(join_path(*folder, name))) continue;
@@ -36,7 +37,8 @@ Strings HadoopSettings::web_addresses(std::string_view authority) const {
   const std::string scheme = get("dfs.http.policy") == "HTTPS_ONLY" ? "https" : "http";
   const std::string key = cat("dfs.namenode.{}-address", scheme);
 
-  std::string listed = find_property(properties_, {"hdfs.http-addresses." + service, "hdfs.http-addresses"}).value_or("");
+  std::string listed =
+      find_property(properties_, {"hdfs.http-addresses." + service, "hdfs.http-addresses"}).value_or("");
   if (listed.empty()) {
     for (const std::string& node : split(get("dfs.ha.namenodes." + service), ',')) {
       listed += get(cat("{}.{}.{}", key, service, trim(node))) + ',';
@@ -46,12 +48,16 @@ Strings HadoopSettings::web_addresses(std::string_view authority) const {
   Strings addresses;
   for (const std::string& item : split(listed, ',')) {
     const std::string_view address = trim(item);
-    if (!address.empty()) addresses.push_back(address.contains("://") ? std::string(address) : cat("{}://{}", scheme, address));
+    if (!address.empty())
+      addresses.push_back(address.contains("://") ? std::string(address) : cat("{}://{}", scheme, address));
   }
   if (!addresses.empty()) return addresses;
-  if (service.empty()) fail(Fault::kUsage, "an hdfs:// path with no host needs hdfs.http-addresses or HADOOP_CONF_DIR");
+  if (service.empty())
+    fail(Fault::kUsage, "an hdfs:// path with no host needs hdfs.http-addresses or HADOOP_CONF_DIR");
   // The configured host is often 0.0.0.0.
-  const std::string port = get(key).contains(':') ? split(get(key), ':').back() : scheme == "https" ? "9871" : "9870";
+  const std::string port = get(key).contains(':') ? split(get(key), ':').back()
+                           : scheme == "https"    ? "9871"
+                                                  : "9870";
   return {cat("{}://{}:{}", scheme, service, port)};
 }
 

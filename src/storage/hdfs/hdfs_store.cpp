@@ -87,7 +87,8 @@ bool HdfsStore::put(const std::string& path, std::string_view bytes, const Write
   return publish(path, options, [&](const std::string& hidden) { create(hidden, bytes); });
 }
 
-bool HdfsStore::copy_in_parts(const std::string& path, const CopySource& source, const WriteOptions& options) {
+bool HdfsStore::copy_in_parts(const std::string& path, const CopySource& source,
+                              const WriteOptions& options) {
   return publish(path, options, [&](const std::string& hidden) {
     // An append that failed may have added any part of its bytes, so the file starts again.
     RetryPolicy{.retries = 2}.run([&] {

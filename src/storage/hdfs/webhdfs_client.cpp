@@ -19,7 +19,9 @@ void check(const WebHdfsCall& call, const HttpResponse& response) {
   const std::string message = split(error["message"].text(), '\n').front();
   if (name == "FileNotFoundException") fail(Fault::kNotFound, "{} does not exist", call.path);
   if (response.status == 401) {
-    fail(Fault::kDenied, "cannot reach {}: the name node wants Kerberos credentials (hdfs.authentication: kerberos)", call.path);
+    fail(Fault::kDenied,
+         "cannot reach {}: the name node wants Kerberos credentials (hdfs.authentication: kerberos)",
+         call.path);
   }
   Fault fault = response.fault() == Fault::kTransient ? Fault::kTransient : Fault::kFailed;
   if (name == "AccessControlException" || name == "SecurityException") fault = Fault::kDenied;
@@ -27,7 +29,8 @@ void check(const WebHdfsCall& call, const HttpResponse& response) {
       name == "ObserverRetryOnActiveException" || message.contains("state standby")) {
     fault = Fault::kTransient;
   }
-  fail(fault, "cannot {} {}: HTTP {} {} {}", call.method == "GET" ? "read" : "write", call.path, response.status, name, message);
+  fail(fault, "cannot {} {}: HTTP {} {} {}", call.method == "GET" ? "read" : "write", call.path,
+       response.status, name, message);
 }
 
 }  // namespace
@@ -42,18 +45,21 @@ Strings WebHdfsClient::addresses_of(const std::string& path) const {
 }
 
 HttpRequest WebHdfsClient::request_to(const std::string& address, const WebHdfsCall& call) const {
-  HttpRequest request{.method = call.method, .headers = {{"X-XSRF-HEADER", "serac"}, {"Content-Type", "application/octet-stream"}}};
+  HttpRequest request{.method = call.method,
+                      .headers = {{"X-XSRF-HEADER", "serac"}, {"Content-Type", "application/octet-stream"}}};
   HttpFields query{{"op", call.operation}};
   query.append_range(call.query);
   if (settings_.uses_kerberos()) {
     const std::string_view authority = split_path(address).authority;
-    KerberosSession session(settings_.properties(), cat("HTTP/{}", to_lower(authority.substr(0, authority.rfind(':')))),
+    KerberosSession session(settings_.properties(),
+                            cat("HTTP/{}", to_lower(authority.substr(0, authority.rfind(':')))),
                             KerberosSession::Mechanism::kSpnego);
     request.headers.emplace_back("Authorization", "Negotiate " + to_base64(session.step("")));
   } else {
     query.emplace_back("user.name", user_);
   }
-  request.url = cat("{}/webhdfs/v1/{}?{}", address, percent_encode(split_path(call.path).key(), "/"), encode_query(query));
+  request.url = cat("{}/webhdfs/v1/{}?{}", address, percent_encode(split_path(call.path).key(), "/"),
+                    encode_query(query));
   return request;
 }
 
@@ -76,9 +82,12 @@ HttpResponse WebHdfsClient::ask_name_nodes(const WebHdfsCall& call) const {
 HttpResponse WebHdfsClient::send_once(const WebHdfsCall& call) const {
   HttpResponse response = ask_name_nodes(call);
   if (response.status != kRedirect) return response;
-  response = http_.send({call.method, response.header("location"),
-                         {{"X-XSRF-HEADER", "serac"}, {"Content-Type", "application/octet-stream"}}, call.body});
-  if (response.status == kRedirect) fail(Fault::kFailed, "cannot reach {}: the data node redirects", call.path);
+  response = http_.send({call.method,
+                         response.header("location"),
+                         {{"X-XSRF-HEADER", "serac"}, {"Content-Type", "application/octet-stream"}},
+                         call.body});
+  if (response.status == kRedirect)
+    fail(Fault::kFailed, "cannot reach {}: the data node redirects", call.path);
   check(call, response);
   return response;
 }

@@ -21,7 +21,7 @@ namespace {
 constexpr const char* kOriginAttribute = "user.serac.origin";
 
 struct stat status_of(int descriptor, const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor, &status) != 0) fail_with_errno("examine", path);
   return status;
 }
@@ -132,7 +132,8 @@ void File::sync_file_system() const {
 bool File::try_lock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
 
 bool rename_file(const std::string& from, const std::string& to, bool replace) {
-  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), replace ? 0 : RENAME_NOREPLACE) == 0) return true;
+  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), replace ? 0 : RENAME_NOREPLACE) == 0)
+    return true;
   // NFS lacks RENAME_NOREPLACE; a link refuses a taken name too.
   if (!replace && errno == EINVAL && link(from.c_str(), to.c_str()) == 0) {
     unlink(from.c_str());

@@ -2,10 +2,11 @@
 
 #include <unistd.h>
 
-#include <atomic>
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <set>
+#include <thread>
 
 #include "base/bytes.h"
 #include "base/clock.h"
@@ -43,7 +44,9 @@ bool same_content(const std::string& first_path, const std::string& second_path)
 class StagingFolder {
  public:
   explicit StagingFolder(const std::string& root)
-      : parent_(join_path(root, ".serac-staging")), path_(join_path(parent_, random_uuid())), lock_(claim()) {}
+      : parent_(join_path(root, ".serac-staging")),
+        path_(join_path(parent_, random_uuid())),
+        lock_(claim()) {}
 
   ~StagingFolder() {
     std::error_code ignored;
@@ -51,7 +54,20 @@ class StagingFolder {
     rmdir(parent_.c_str());
   }
 
-  const std::string& path() const { return path_; }
+  // Creating a file locks its folder, so after the first few each thread gets a folder of its own.
+  std::string new_path() {
+    const std::scoped_lock lock(mutex_);
+    // Long names leave fewer in each block of a folder, which the kernel searches one by one.
+    const std::string name = cat("{:040}", ++count_);
+    if (count_ <= kMostSyncedSingly) return join_path(path_, name);
+    std::string& folder = folders_[std::this_thread::get_id()];
+    if (folder.empty()) {
+      create_folders(join_path(path_, name));
+      folder = join_path(path_, name);
+    }
+    return join_path(folder, name);
+  }
+
   void sync_file_system() const { lock_.sync_file_system(); }
 
  private:
@@ -75,6 +91,9 @@ class StagingFolder {
   std::string parent_;
   std::string path_;
   File lock_;
+  std::mutex mutex_;
+  std::uint64_t count_ = 0;
+  std::map<std::thread::id, std::string> folders_;
 };
 
 class StagedBatch : public WriteBatch {
@@ -92,7 +111,8 @@ class StagedBatch : public WriteBatch {
           local ? std::optional(File::open_to_read(canonical_path(source.path))) : std::nullopt;
       source.for_each_part({.size = local ? kPartSize : 4 * kPartSize, .in_memory = !local, .in_order = true},
                            [&](std::size_t, ByteRange range) {
-                             if (!original || !file.copy_from(*original, range)) file.write(source.read(range));
+                             if (!original || !file.copy_from(*original, range))
+                               file.write(source.read(range));
                              if (source.info.size > kMiB) file.start_writeback(range);
                            });
       if (original && original->info().version != source.info.version) {
@@ -114,9 +134,9 @@ class StagedBatch : public WriteBatch {
   }
 
  private:
-  bool stage(const std::string& path, const WriteOptions& options, const std::function<void(const File&)>& fill) {
-    StagedFile staged{join_path(staging_.path(), std::to_string(next_number_++)), canonical_path(path),
-                      options.replace};
+  bool stage(const std::string& path, const WriteOptions& options,
+             const std::function<void(const File&)>& fill) {
+    StagedFile staged{staging_.new_path(), canonical_path(path), options.replace};
     if (!options.replace && access(staged.path.c_str(), F_OK) == 0) return false;
     {
       const File file = File::create(staged.temporary, staged.path);
@@ -165,8 +185,7 @@ class StagedBatch : public WriteBatch {
   }
 
   const std::string top_;
-  const StagingFolder staging_;
-  std::atomic<std::uint64_t> next_number_ = 0;
+  StagingFolder staging_;
 
   std::mutex mutex_;
   std::vector<StagedFile> staged_;

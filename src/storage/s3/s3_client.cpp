@@ -11,9 +11,9 @@ namespace {
 
 std::string find_endpoint(const Properties& properties) {
   return as_endpoint(find_property(properties, {"s3.endpoint"})
-                             .or_else([] { return environment_variable("AWS_ENDPOINT_URL_S3"); })
-                             .or_else([] { return environment_variable("AWS_ENDPOINT_URL"); })
-                             .value_or(""));
+                         .or_else([] { return environment_variable("AWS_ENDPOINT_URL_S3"); })
+                         .or_else([] { return environment_variable("AWS_ENDPOINT_URL"); })
+                         .value_or(""));
 }
 
 // A copy or a completed upload can fail after its 200 has been sent.
@@ -67,8 +67,10 @@ void S3Client::fail_for(const S3Request& request, const HttpResponse& response) 
   if (code == "NoSuchBucket" || code == "NoSuchUpload") fault = Fault::kFailed;
   if (fault == Fault::kNotFound) fail(fault, "{} does not exist", request.path);
 
-  std::string reason = code.empty() ? cat("HTTP {}", response.status) : cat("{}: {}", code, error["Message"].text);
-  const std::string region = error["Region"].text.empty() ? response.header("x-amz-bucket-region") : error["Region"].text;
+  std::string reason =
+      code.empty() ? cat("HTTP {}", response.status) : cat("{}: {}", code, error["Message"].text);
+  const std::string region =
+      error["Region"].text.empty() ? response.header("x-amz-bucket-region") : error["Region"].text;
   if (!region.empty() && region != region_ && response.status != 403 && fault != Fault::kTransient) {
     reason += cat(" (the bucket is in region {}, not {}; set s3.region)", region, region_);
   }
@@ -76,7 +78,8 @@ void S3Client::fail_for(const S3Request& request, const HttpResponse& response) 
 }
 
 HttpResponse S3Client::send(const S3Request& request) const {
-  HttpRequest http{.method = request.method, .url = url_of(request), .headers = request.headers, .body = request.body};
+  HttpRequest http{
+      .method = request.method, .url = url_of(request), .headers = request.headers, .body = request.body};
   // The body's CRC is signed instead, at a fraction of SHA-256's cost.
   http.headers.emplace_back("x-amz-content-sha256", "UNSIGNED-PAYLOAD");
   if (request.method == "PUT" || request.method == "POST") {

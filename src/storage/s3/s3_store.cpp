@@ -53,16 +53,18 @@ S3Store::S3Store(const Properties& properties)
 
 std::optional<FileInfo> S3Store::stat(const std::string& path) const {
   if (split_path(path).key().empty()) return std::nullopt;
-  const HttpResponse response =
-      client_.send({.method = "HEAD", .path = path, .headers = customer_key_headers_, .expected_failures = {404}});
+  const HttpResponse response = client_.send(
+      {.method = "HEAD", .path = path, .headers = customer_key_headers_, .expected_failures = {404}});
   if (!response.ok()) return std::nullopt;
-  return FileInfo{.size = static_cast<std::uint64_t>(parse_integer(response.header("content-length")).value_or(0)),
-                  .version = response.header("etag"),
-                  .origin = response.header("x-amz-meta-serac-origin")};
+  return FileInfo{
+      .size = static_cast<std::uint64_t>(parse_integer(response.header("content-length")).value_or(0)),
+      .version = response.header("etag"),
+      .origin = response.header("x-amz-meta-serac-origin")};
 }
 
 Chunk S3Store::read(const std::string& path, std::optional<ByteRange> range) const {
-  S3Request request{.method = "GET", .path = path, .headers = customer_key_headers_, .expected_failures = {416}};
+  S3Request request{
+      .method = "GET", .path = path, .headers = customer_key_headers_, .expected_failures = {416}};
   if (range) request.headers.emplace_back("range", range_header(*range));
   HttpResponse response = client_.send(request);
   return {body_in_range(response, range), response.header("etag")};
@@ -76,9 +78,10 @@ std::vector<FolderEntry> S3Store::list(const std::string& folder) const {
   do {
     HttpFields query{{"list-type", "2"}, {"delimiter", "/"}, {"encoding-type", "url"}, {"prefix", prefix}};
     if (!token.empty()) query.emplace_back("continuation-token", token);
-    const Xml page =
-        Xml::parse(client_.send({.method = "GET", .path = cat("s3://{}", parts.authority), .query = query}).body);
-    if (page.name != "ListBucketResult") fail(Fault::kFailed, "cannot list {}: the reply is not from S3", folder);
+    const Xml page = Xml::parse(
+        client_.send({.method = "GET", .path = cat("s3://{}", parts.authority), .query = query}).body);
+    if (page.name != "ListBucketResult")
+      fail(Fault::kFailed, "cannot list {}: the reply is not from S3", folder);
     for (const Xml& item : page.children) {
       const bool is_folder = item.name == "CommonPrefixes";
       if (!is_folder && item.name != "Contents") continue;

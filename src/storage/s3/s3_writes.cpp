@@ -17,7 +17,8 @@ std::string checksum_of(std::string_view bytes) { return to_base64(big_endian(cr
 
 void name_source(S3Request& request, const CopySource& source) {
   const PathParts parts = split_path(source.path);
-  request.headers.emplace_back("x-amz-copy-source", cat("/{}/{}", parts.authority, percent_encode(parts.key(), "/")));
+  request.headers.emplace_back("x-amz-copy-source",
+                               cat("/{}/{}", parts.authority, percent_encode(parts.key(), "/")));
   request.headers.emplace_back("x-amz-copy-source-if-match", source.info.version);
 }
 
@@ -68,12 +69,13 @@ bool S3Store::copy_on_server(const std::string& path, const CopySource& source, 
     });
   }
   bool created = false;
-  source.for_each_part({.size = kServerCopyPart, .in_memory = false, .in_order = true}, [&](std::size_t, ByteRange) {
-    S3Request request{.method = "PUT", .path = path, .headers = creation_headers(options)};
-    name_source(request, source);
-    request.headers.emplace_back("x-amz-metadata-directive", "REPLACE");
-    created = create(std::move(request), options);
-  });
+  source.for_each_part(
+      {.size = kServerCopyPart, .in_memory = false, .in_order = true}, [&](std::size_t, ByteRange) {
+        S3Request request{.method = "PUT", .path = path, .headers = creation_headers(options)};
+        name_source(request, source);
+        request.headers.emplace_back("x-amz-metadata-directive", "REPLACE");
+        created = create(std::move(request), options);
+      });
   return created;
 }
 
@@ -89,7 +91,8 @@ bool S3Store::copy_in_parts(const std::string& path, const CopySource& source, c
 
 bool S3Store::upload_parts(const std::string& path, const CopySource& source, const WriteOptions& options,
                            bool on_server, const SendPart& send_part) {
-  S3Request start{.method = "POST", .path = path, .query = {{"uploads", ""}}, .headers = creation_headers(options)};
+  S3Request start{
+      .method = "POST", .path = path, .query = {{"uploads", ""}}, .headers = creation_headers(options)};
   if (checksums_ && !on_server) start.headers.emplace_back("x-amz-checksum-algorithm", "CRC32");
   const HttpFields upload{{"uploadId", Xml::parse(client_.send(start).body)["UploadId"].text}};
   const auto abort = [&] {
@@ -101,7 +104,8 @@ bool S3Store::upload_parts(const std::string& path, const CopySource& source, co
   };
 
   try {
-    const std::uint64_t part_size = std::max(part_size_for(source.info.size), on_server ? kServerCopyPart : 0);
+    const std::uint64_t part_size =
+        std::max(part_size_for(source.info.size), on_server ? kServerCopyPart : 0);
     std::vector<Part> parts((source.info.size + part_size - 1) / part_size);
     source.for_each_part({part_size, !on_server, false}, [&](std::size_t index, ByteRange range) {
       S3Request request{.method = "PUT", .path = path, .query = upload, .headers = customer_key_headers_};

@@ -6,7 +6,8 @@ namespace serac {
 namespace {
 
 TEST(Json, KeepsOrderAndDigits) {
-  EXPECT_EQ(Json::parse(R"({"z":1.10,"a":[9223372036854775807,null]})").dump(), R"({"z":1.10,"a":[9223372036854775807,null]})");
+  EXPECT_EQ(Json::parse(R"({"z":1.10,"a":[9223372036854775807,null]})").dump(),
+            R"({"z":1.10,"a":[9223372036854775807,null]})");
   EXPECT_EQ(Json::parse(R"({"é":"line\n\"quoted\""})").string("é"), "line\n\"quoted\"");
 }
 

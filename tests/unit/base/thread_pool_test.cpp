@@ -11,7 +11,9 @@ namespace {
 TEST(ThreadPool, NestedLoopsRunEveryStepOnce) {
   ThreadPool pool(3);
   std::atomic<std::size_t> sum = 0;
-  pool.for_each(20, [&](std::size_t outer) { pool.for_each(50, [&](std::size_t inner) { sum += (outer * 50) + inner; }); });
+  pool.for_each(20, [&](std::size_t outer) {
+    pool.for_each(50, [&](std::size_t inner) { sum += (outer * 50) + inner; });
+  });
   EXPECT_EQ(sum, 999 * 1000 / 2);
 }
 

@@ -25,7 +25,8 @@ class CatalogConformance : public testing::TestWithParam<std::string> {
  protected:
   CatalogSettings settings() const {
     const Json given = given_setting();
-    if (given.has("type")) return {GetParam(), "test", given["warehouse"].text(), given["properties"].properties()};
+    if (given.has("type"))
+      return {GetParam(), "test", given["warehouse"].text(), given["properties"].properties()};
     return {GetParam(), "test", scratch / "warehouse", {{"uri", "jdbc:sqlite:" + (scratch / "catalog.db")}}};
   }
 
@@ -93,13 +94,15 @@ TEST_P(CatalogConformance, OneOfManyRacingCommitsWins) {
 
 TEST_P(CatalogConformance, AnAwkwardNameIsKeptExactlyOrRefused) {
   Strings kept;
-  for (const char* name : {"a_b", "axb", "9", "select", "a b", "a%20b", "a+b", "it's", "Größe", "Mixed", "mixed"}) {
+  for (const char* name :
+       {"a_b", "axb", "9", "select", "a b", "a%20b", "a+b", "it's", "Größe", "Mixed", "mixed"}) {
     try {
       const std::string uuid = uuid_of(create(name).entry().metadata);
       EXPECT_EQ(uuid_of(present(catalog->load({space, name})).metadata), uuid) << name;
       kept.emplace_back(name);
     } catch (const Error& error) {
-      EXPECT_EQ(error.fault(), Fault::kRefused) << name << ": " << error.what();
+      // Some servers refuse with a 500, which says nothing of the outcome; the listing below does.
+      EXPECT_TRUE(error.fault() == Fault::kRefused || error.fault() == Fault::kCommitUnknown) << error.what();
     }
   }
   std::ranges::sort(kept);

@@ -32,10 +32,13 @@ TEST(ConfigFile, ResolvesNamesAndRelativePaths) {
 
 TEST(ConfigFile, AMistakeNamesFileLineAndTheNearestKey) {
   for (const char* part : {"serac.yaml:9", "'snapshots'"}) {
-    EXPECT_TRUE(fails_with(Fault::kUsage, part, [] { parse_config(with("snapshots", "snapshot"), "serac.yaml"); }));
+    EXPECT_TRUE(
+        fails_with(Fault::kUsage, part, [] { parse_config(with("snapshots", "snapshot"), "serac.yaml"); }));
   }
-  EXPECT_TRUE(fails_with(Fault::kUsage, "'prod'", [] { parse_config(with("source: prod", "source: prd"), "serac.yaml"); }));
-  EXPECT_TRUE(fails_with(Fault::kUsage, "serac.yaml:7", [] { parse_config(with("tmp_.*", "tmp_("), "serac.yaml"); }));
+  EXPECT_TRUE(fails_with(Fault::kUsage, "'prod'",
+                         [] { parse_config(with("source: prod", "source: prd"), "serac.yaml"); }));
+  EXPECT_TRUE(
+      fails_with(Fault::kUsage, "serac.yaml:7", [] { parse_config(with("tmp_.*", "tmp_("), "serac.yaml"); }));
 }
 
 }  // namespace

@@ -28,9 +28,9 @@ TEST_F(Check, FindsAndRepairsDamageToAnyOneFile) {
   for (const std::string& file : files_below(dr.warehouse)) {
     if (file.ends_with(".json")) continue;
     const std::string sound = Storage().read(file);
-    const std::vector<std::function<void()>> harms{[&] { std::filesystem::remove(file); },
-                                                   [&] { std::filesystem::resize_file(file, sound.size() - 1); },
-                                                   [&] { flip_a_byte(file); }};
+    const std::vector<std::function<void()>> harms{
+        [&] { std::filesystem::remove(file); }, [&] { std::filesystem::resize_file(file, sound.size() - 1); },
+        [&] { flip_a_byte(file); }};
     for (const auto& harm : harms) {
       harm();
       const CheckReport found = check();
@@ -97,7 +97,8 @@ TEST_F(Check, RepairKeepsTheBytesThatItReplacesInCaseTheSourceHasRotted) {
   std::fstream(data_file, std::ios::in | std::ios::out).put('x');
   std::filesystem::last_write_time(data_file, written);
   check({Depth::kBytes, true});
-  EXPECT_TRUE(std::ranges::any_of(files_below(dr.warehouse), [&](const std::string& file) { return Storage().read(file) == sound; }));
+  EXPECT_TRUE(std::ranges::any_of(files_below(dr.warehouse),
+                                  [&](const std::string& file) { return Storage().read(file) == sound; }));
 }
 
 TEST_F(Check, ComparesTheBytesOfAFileWhoseSnapshotTheSourceHasExpired) {

@@ -65,7 +65,9 @@ TEST_F(Operation, SwappedNamesAreFollowedWithoutCopying) {
   orders.append(1);
   prod.create("refunds").append(2);
   run_job();
-  const auto rename = [&](const char* from, const char* to) { prod.catalog->rename({{"sales"}, from}, {{"sales"}, to}); };
+  const auto rename = [&](const char* from, const char* to) {
+    prod.catalog->rename({{"sales"}, from}, {{"sales"}, to});
+  };
   rename("orders", "aside");
   rename("refunds", "orders");
   rename("aside", "refunds");

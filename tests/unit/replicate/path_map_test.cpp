@@ -24,7 +24,8 @@ TEST(PathMap, RefusesAPathThatClimbsOut) {
 }
 
 TEST(PathMap, NeverGivesTwoFilesOneName) {
-  EXPECT_TRUE(fails_with(Fault::kRefused, "/dr", [] { PathMap({{"/a", "/dr"}, {"/b", "file:/dr/"}}).roots(); }));
+  EXPECT_TRUE(
+      fails_with(Fault::kRefused, "/dr", [] { PathMap({{"/a", "/dr"}, {"/b", "file:/dr/"}}).roots(); }));
   const PathMap nested({{"/a", "/dr"}, {"/b", "/dr/b"}});
   EXPECT_EQ(nested.target_of("/b/f"), "/dr/b/f");
   EXPECT_TRUE(fails_with(Fault::kRefused, "/a/b/f", [&] { nested.target_of("/a/b/f"); }));

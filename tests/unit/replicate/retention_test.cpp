@@ -91,7 +91,9 @@ TEST_F(Retaining, HistoryOutlivesTheSourcesExpiryUntilItsTimeIsUp) {
 TEST_F(Retaining, AReusedSchemaIdFailsTheTable) {
   settings.retention.retain_ms = kDayMs;
   replicate_and_expire_a_file();
-  prod.commit("orders", [](Json& metadata) { metadata.edit("schemas").items().at(0).edit("fields").items().pop_back(); });
+  prod.commit("orders", [](Json& metadata) {
+    metadata.edit("schemas").items().at(0).edit("fields").items().pop_back();
+  });
   EXPECT_TRUE(has_failed(replicate(), "schema-id 0"));
 }
 
@@ -119,7 +121,8 @@ TEST_F(Retaining, RestoreRebuildsADamagedSourceAtAnEarlierTime) {
 
   const TableId id{{"sales"}, "orders"};
   EXPECT_TRUE(has_failed(restore_table(route(dr, prod), {id, id}), "--overwrite"));
-  ASSERT_TRUE(is_replicated(restore_table(route(dr, prod), {.table = id, .name = id, .time_ms = then, .overwrite = true})));
+  ASSERT_TRUE(is_replicated(
+      restore_table(route(dr, prod), {.table = id, .name = id, .time_ms = then, .overwrite = true})));
   EXPECT_EQ(prod.rows("orders"), rows);
   ASSERT_TRUE(is_replicated(replicate()));
   EXPECT_EQ(dr.rows("orders"), rows);

@@ -16,7 +16,8 @@ concept CanCommit = requires(Source& source) { source.commit(TableId{}, nullptr,
 template <typename Source>
 concept CanWriteFiles = requires(Source& source) { source.storage().create("", ""); };
 using RouteSource = std::remove_reference_t<decltype(Route::source)>;
-static_assert(CanCommit<Catalog> && CanWriteFiles<Catalog> && !CanCommit<RouteSource> && !CanWriteFiles<RouteSource>);
+static_assert(CanCommit<Catalog> && CanWriteFiles<Catalog> && !CanCommit<RouteSource> &&
+              !CanWriteFiles<RouteSource>);
 
 TEST_F(Safety, TheSourceIsOnlyRead) {
   orders.delete_rows(orders.append(5), {1});
@@ -32,10 +33,12 @@ TEST_F(Safety, MetadataIsWrittenOnlyAfterAllFilesAreDurable) {
   orders.delete_rows(orders.append(5), {1});
   ASSERT_TRUE(is_replicated(replicate()));
   const Strings log = dr.store->take_log();
-  const auto commit = std::ranges::find_if(log, [](const std::string& call) { return call.starts_with("put "); });
+  const auto commit =
+      std::ranges::find_if(log, [](const std::string& call) { return call.starts_with("put "); });
   ASSERT_NE(commit, log.end());
   EXPECT_EQ(*(commit - 1), "flush ");
-  EXPECT_TRUE(std::none_of(commit, log.end(), [](const std::string& call) { return call.starts_with("stage "); }));
+  EXPECT_TRUE(
+      std::none_of(commit, log.end(), [](const std::string& call) { return call.starts_with("stage "); }));
 }
 
 TEST_F(Safety, AFailureAtAnyWriteLeavesAWholeReplicaAndTheNextRunFinishes) {
@@ -222,7 +225,9 @@ TEST_F(Safety, ASourceRestoredFromBackupIsNoticedEvenAfterNewCommits) {
   Route from_backup{*restored.catalog, *dr.catalog, route(prod, dr).settings, resources, observer};
   const TableNames names{{{"sales"}, "orders"}, {{"sales"}, "orders"}};
   EXPECT_TRUE(has_failed(replicate_table(from_backup, names, {}), "back in time"));
-  restored.commit("orders", [](Json& metadata) { metadata.set("last-updated-ms", metadata.integer("last-updated-ms") + 60'000); });
+  restored.commit("orders", [](Json& metadata) {
+    metadata.set("last-updated-ms", metadata.integer("last-updated-ms") + 60'000);
+  });
   EXPECT_TRUE(has_failed(replicate_table(from_backup, names, {}), "back in time"));
 }
 

@@ -20,14 +20,16 @@ class StoreConformance : public testing::Test {
 
   Strings names_in(const std::string& folder) const {
     Strings names;
-    for (const FolderEntry& entry : storage.list(folder)) names.push_back(entry.name + (entry.is_folder ? "/" : ""));
+    for (const FolderEntry& entry : storage.list(folder))
+      names.push_back(entry.name + (entry.is_folder ? "/" : ""));
     std::ranges::sort(names);
     return names;
   }
 
   Scratch scratch;
   Json setting = Json::parse(environment_variable("SERAC_TEST_STORE").value_or("{}"));
-  std::string root = join_path(setting.has("location") ? setting.string("location") : scratch.path(), random_uuid());
+  std::string root =
+      join_path(setting.has("location") ? setting.string("location") : scratch.path(), random_uuid());
   Storage storage{setting["properties"].properties()};
   TransferResources resources{{.jobs = 8}};
 };
@@ -40,7 +42,8 @@ TEST_F(StoreConformance, AMissingFileIsNotFound) {
 }
 
 TEST_F(StoreConformance, KeepsAwkwardNamesApart) {
-  Strings names{"a b", "a%20b", "a+b", "x=%2F", "100%", "q?x#y", "größe-日本", "semi;colon&co", "it's", "end "};
+  Strings names{"a b",   "a%20b",      "a+b",           "x=%2F", "100%",
+                "q?x#y", "größe-日本", "semi;colon&co", "it's",  "end "};
   std::ranges::sort(names);
   for (const std::string& name : names) ASSERT_TRUE(storage.create(path(name + "/" + name), name)) << name;
   Strings folders;
@@ -88,7 +91,8 @@ TEST_F(StoreConformance, OneOfManyRacingWritersGetsTheName) {
 TEST_F(StoreConformance, ListsMoreThanAPage) {
   constexpr std::size_t kFiles = 1005;
   const std::unique_ptr<WriteBatch> batch = storage.at(root).begin_batch(root);
-  resources.pool().for_each(kFiles, [&](std::size_t index) { batch->put(path(cat("many/{}", index)), "", {}); });
+  resources.pool().for_each(kFiles,
+                            [&](std::size_t index) { batch->put(path(cat("many/{}", index)), "", {}); });
   batch->flush();
   EXPECT_EQ(names_in(path("many")).size(), kFiles);
 }

@@ -6,8 +6,10 @@ namespace serac {
 namespace {
 
 TEST(Path, SpellingsOfOnePlaceAreEqual) {
-  for (const char* spelling : {"/x/y", "/x/y/", "file:/x/y", "file:///x/y"}) EXPECT_EQ(canonical_path(spelling), "/x/y");
-  for (const char* spelling : {"s3://b/k", "s3a://b/k/", "s3n://b/k"}) EXPECT_EQ(canonical_path(spelling), "s3://b/k");
+  for (const char* spelling : {"/x/y", "/x/y/", "file:/x/y", "file:///x/y"})
+    EXPECT_EQ(canonical_path(spelling), "/x/y");
+  for (const char* spelling : {"s3://b/k", "s3a://b/k/", "s3n://b/k"})
+    EXPECT_EQ(canonical_path(spelling), "s3://b/k");
   EXPECT_EQ(canonical_path("./x"), canonical_path("x"));
 }
 

@@ -14,7 +14,8 @@ TableId in_sales(const std::string& table) { return {{"sales"}, table}; }
 
 }  // namespace
 
-Site::Site(const Scratch& scratch, const std::string& name, const std::string& type) : warehouse(scratch / name) {
+Site::Site(const Scratch& scratch, const std::string& name, const std::string& type)
+    : warehouse(scratch / name) {
   Storage storage;
   storage.mount(scratch.path(), store);
   catalog = open_catalog({type, name, warehouse, {{"uri", cat("jdbc:sqlite:{}.db", warehouse)}}}, storage);
@@ -27,7 +28,8 @@ SampleTable Site::create(const std::string& table) const {
 CatalogEntry Site::load(const std::string& table) const { return present(catalog->load(in_sales(table))); }
 
 Strings Site::table_names() const {
-  Strings names = catalog->list({"sales"}) | std::views::transform(&Listed::name) | std::ranges::to<Strings>();
+  Strings names =
+      catalog->list({"sales"}) | std::views::transform(&Listed::name) | std::ranges::to<Strings>();
   std::ranges::sort(names);
   return names;
 }
@@ -38,7 +40,8 @@ std::vector<std::int64_t> Site::rows(const std::string& table) const {
   if (!metadata.current_snapshot_id) return {};
   std::map<std::string, std::int64_t> data_files;
   std::set<std::pair<std::string, std::int64_t>> deleted;
-  for (const ManifestFile& manifest : read_manifests_of(*metadata.find_snapshot(*metadata.current_snapshot_id), storage)) {
+  for (const ManifestFile& manifest :
+       read_manifests_of(*metadata.find_snapshot(*metadata.current_snapshot_id), storage)) {
     const std::string bytes = storage.read(manifest.path);
     EXPECT_EQ(bytes.size(), manifest.length) << manifest.path;
     for_each_entry(bytes, [&](const ManifestEntry& entry) {
@@ -51,7 +54,8 @@ std::vector<std::int64_t> Site::rows(const std::string& table) const {
       }
       const PositionDeletes deletes = read_position_deletes(file, entry.format());
       EXPECT_EQ(entry.file.bytes(field::kReferencedDataFile), deletes.runs.at(0).path);
-      for (const std::int64_t position : deletes.positions) deleted.emplace(deletes.runs.at(0).path, position);
+      for (const std::int64_t position : deletes.positions)
+        deleted.emplace(deletes.runs.at(0).path, position);
     });
   }
   // A row is known by its file's name and its position.

@@ -9,7 +9,8 @@ namespace {
 
 class WatchedBatch : public WriteBatch {
  public:
-  WatchedBatch(const WatchedStore& store, std::unique_ptr<WriteBatch> batch) : store_(store), batch_(std::move(batch)) {}
+  WatchedBatch(const WatchedStore& store, std::unique_ptr<WriteBatch> batch)
+      : store_(store), batch_(std::move(batch)) {}
 
   bool put(const std::string& path, std::string_view bytes, const WriteOptions& options) override {
     store_.note("stage", path);
