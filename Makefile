@@ -80,3 +80,6 @@ $(JARS): tests/pom.xml | .envs/test/.created
 
 # It adds the other servers to `system` and `test-full`.
 include tests/servers/servers.mk
+
+# It adds the console to `build`, `lint`, `format` and `test`.
+include web/console.mk

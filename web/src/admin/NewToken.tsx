@@ -1,0 +1,49 @@
+import { Alert, Button, Code, CopyButton, Group, Select, TextInput } from "@mantine/core";
+import { api, bodyOf } from "../api/client";
+import { useChange } from "../api/queries";
+import type { Role } from "../api/types";
+import { Form, useFields } from "../ui/Form";
+import { countOf } from "../ui/format";
+import { Panel } from "../ui/Panel";
+import { Problem } from "../ui/Problem";
+
+const ROLE_CHOICES: { value: Role; label: string }[] = [
+  { value: "viewer", label: "Viewer: reads all but rows" },
+  { value: "operator", label: "Operator: also runs jobs" },
+  { value: "admin", label: "Admin: does everything" },
+];
+const LIFETIMES = [1, 7, 30, 90, 365].map((days) => ({ value: `${days}d`, label: countOf(days, "day") }));
+
+export function NewToken() {
+  const { values, set, text, choice } = useFields({ name: "", role: "viewer" as Role, "expires-in": "90d" });
+  const create = useChange(() => bodyOf(api.POST("/api/v1/tokens", { body: values })));
+  return (
+    <Panel title="New token">
+      <Form onSubmit={() => create.mutate(undefined, { onSuccess: () => set({ name: "" }) })}>
+        <Group align="flex-end">
+          <TextInput label="Name" required w={240} {...text("name")} />
+          <Select label="Role" w={240} data={ROLE_CHOICES} {...choice("role")} />
+          <Select label="Expires in" w={130} data={LIFETIMES} {...choice("expires-in")} />
+          <Button type="submit" loading={create.isPending}>
+            Create token
+          </Button>
+        </Group>
+      </Form>
+      <Problem title="Cannot create the token" error={create.error} />
+      {create.data && (
+        <Alert color="green" title={`Copy the token for ${create.data.name} now: it is not shown again`}>
+          <Group>
+            <Code>{create.data.token}</Code>
+            <CopyButton value={create.data.token}>
+              {({ copied, copy }) => (
+                <Button variant="default" size="xs" onClick={copy}>
+                  {copied ? "Copied" : "Copy"}
+                </Button>
+              )}
+            </CopyButton>
+          </Group>
+        </Alert>
+      )}
+    </Panel>
+  );
+}

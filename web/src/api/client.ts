@@ -1,0 +1,26 @@
+import createClient from "openapi-fetch";
+import type { paths } from "./schema";
+import { currentToken, forgetToken } from "./token";
+
+export const api = createClient<paths>();
+
+api.use({
+  onRequest({ request }) {
+    if (!request.headers.has("Authorization")) request.headers.set("Authorization", `Bearer ${currentToken()}`);
+  },
+  onResponse({ response }) {
+    if (response.status === 401) forgetToken();
+  },
+  onError: () => new Error("The service cannot be reached."),
+});
+
+/** The body of a reply; throws the problem's detail if the request failed. */
+export async function bodyOf<Body>(request: Promise<{ data?: Body; error?: { detail?: string }; response: Response }>) {
+  const { data, error, response } = await request;
+  if (!response.ok) throw new Error(error?.detail ?? `The service answered with status ${response.status}.`);
+  return data as Body;
+}
+
+export function byId<Id>(id: Id) {
+  return { params: { path: { id } } };
+}

@@ -1,0 +1,38 @@
+import { api, bodyOf, byId } from "./client";
+import { useLiveQuery } from "./queries";
+import type { Draft, Kind, Stored } from "./types";
+
+// Every kind has the same routes, but the client's types cannot follow a path that depends on a type parameter.
+const listPath = (kind: Kind) => `/api/v1/${kind}` as "/api/v1/scopes";
+const objectPath = (kind: Kind) => `/api/v1/${kind}/{id}` as "/api/v1/scopes/{id}";
+
+export function singular(kind: Kind) {
+  return kind.slice(0, -1);
+}
+
+export function useObjects<Of extends Kind>(kind: Of) {
+  return useLiveQuery(kind, async () => (await bodyOf(api.GET(listPath(kind)))).items as Stored<Of>[]);
+}
+
+export function useObject<Of extends Kind>(kind: Of, id: string) {
+  return useLiveQuery(`${kind}/${id}`, async () => (await bodyOf(api.GET(objectPath(kind), byId(id)))) as Stored<Of>);
+}
+
+export function useNames(kind: Kind) {
+  return useObjects(kind).data?.map((object) => object.name) ?? [];
+}
+
+/** Creates the object, or replaces the one with that id. */
+export async function saveObject<Of extends Kind>(kind: Of, draft: Draft<Of>, id?: string) {
+  const body = draft as Draft<"scopes">;
+  const request = id ? api.PUT(objectPath(kind), { ...byId(id), body }) : api.POST(listPath(kind), { body });
+  return (await bodyOf(request)) as Stored<Of>;
+}
+
+export function patchObject<Of extends Kind>(kind: Of, id: string, fields: Partial<Draft<Of>>) {
+  return bodyOf(api.PATCH(objectPath(kind), { ...byId(id), body: fields }));
+}
+
+export function deleteObject(kind: Kind, id: string) {
+  return bodyOf(api.DELETE(objectPath(kind), byId(id)));
+}

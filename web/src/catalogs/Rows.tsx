@@ -1,0 +1,51 @@
+import { Text } from "@mantine/core";
+import { api, bodyOf } from "../api/client";
+import { useCatalogQuery } from "../api/queries";
+import type { components } from "../api/schema";
+import { DataTable } from "../ui/DataTable";
+import { countOf } from "../ui/format";
+import { Loaded } from "../ui/Loaded";
+
+const MOST_ROWS = 100;
+
+/** A long beyond 2^53 would be rounded as a JavaScript number, so it keeps its digits as text. */
+function keepLongs(_key: string, value: unknown, context?: { source?: string }) {
+  return Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
+}
+
+async function readRows(id: string, table: string) {
+  const params = { path: { id, table }, query: { limit: MOST_ROWS } };
+  const text = await bodyOf(api.GET("/api/v1/catalogs/{id}/tables/{table}/rows", { params, parseAs: "text" }));
+  return JSON.parse(text, keepLongs) as components["schemas"]["Rows"];
+}
+
+function Cell({ value }: { value: unknown }) {
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  return (
+    <Text inherit truncate maw={420} title={text} {...(value === null && { c: "dimmed", fs: "italic" })}>
+      {text}
+    </Text>
+  );
+}
+
+export function Rows({ catalog, table }: { catalog: string; table: string }) {
+  const query = useCatalogQuery([catalog, "rows", table], () => readRows(catalog, table));
+  return (
+    <Loaded query={query}>
+      {({ columns, rows }) => (
+        <>
+          <Text size="xs" c="dimmed">
+            {rows.length === MOST_ROWS && "The first "}
+            {countOf(rows.length, "row")} of the current snapshot
+          </Text>
+          <DataTable
+            label="Rows"
+            rows={rows}
+            empty="The table has no rows."
+            columns={columns.map((title, index) => ({ title, cell: (row: unknown[]) => <Cell value={row[index]} /> }))}
+          />
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,80 @@
+import { Button, Group, Text } from "@mantine/core";
+import { patchObject, useObjects } from "../api/objects";
+import { useChange } from "../api/queries";
+import type { Job, JobKind, ScopeReference } from "../api/types";
+import { namespaceOf } from "../objects/references";
+import { useMayChange } from "../session/session";
+import { DataTable } from "../ui/DataTable";
+import { Form, useFields } from "../ui/Form";
+import { Loaded } from "../ui/Loaded";
+import { Panel } from "../ui/Panel";
+import { Problem } from "../ui/Problem";
+import { isRunning } from "./jobs";
+import { ScopesInput } from "./ScopesInput";
+
+interface Props {
+  kind: JobKind;
+  job: Job;
+}
+
+function ScopesForm({ kind, job }: Props) {
+  const { values, set } = useFields({ include: job.include, exclude: job.exclude ?? [] });
+  const save = useChange(() => patchObject(kind, job.id, values));
+  return (
+    <Form onSubmit={save.mutate}>
+      <ScopesInput value={values} onChange={set} />
+      <Problem title="Cannot save the scopes" error={save.error} />
+      <Group>
+        <Button type="submit" loading={save.isPending}>
+          Save scopes
+        </Button>
+      </Group>
+    </Form>
+  );
+}
+
+/** A name that no scope has is `namespace.table`, with * for any characters. */
+function fieldsOfShorthand(text: string) {
+  const dot = text.lastIndexOf(".");
+  return { namespace: text.slice(0, dot), table: text.slice(dot + 1), pattern: undefined };
+}
+
+export function JobScopes({ kind, job }: Props) {
+  const mayChange = useMayChange(kind);
+  const query = useObjects("scopes");
+  function rowOf(use: string, scope: ScopeReference) {
+    if (typeof scope !== "string") return { use, name: "–", ...scope };
+    return { use, name: "–", ...(query.data?.find(({ name }) => name === scope) ?? fieldsOfShorthand(scope)) };
+  }
+  return (
+    <Panel>
+      <Loaded query={query}>
+        {() => (
+          <DataTable
+            label="Scopes"
+            rows={[
+              ...job.include.map((scope) => rowOf("Inclusion", scope)),
+              ...(job.exclude ?? []).map((scope) => rowOf("Exclusion", scope)),
+            ]}
+            empty="There are no scopes."
+            columns={[
+              { title: "Name", cell: (scope) => scope.name },
+              { title: "Use", cell: (scope) => scope.use },
+              { title: "Namespace", cell: namespaceOf },
+              { title: "Selects", cell: (scope) => (scope.table === undefined ? "By Pattern" : "By Name") },
+              { title: "Table or pattern", kind: "path", cell: (scope) => scope.table ?? scope.pattern },
+            ]}
+          />
+        )}
+      </Loaded>
+      {mayChange && !isRunning(job.status) && (
+        <ScopesForm key={JSON.stringify([job.include, job.exclude])} kind={kind} job={job} />
+      )}
+      {mayChange && isRunning(job.status) && (
+        <Text size="sm" c="dimmed">
+          Stop the job to change its scopes.
+        </Text>
+      )}
+    </Panel>
+  );
+}

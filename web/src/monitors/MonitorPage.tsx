@@ -1,0 +1,34 @@
+import { useParams } from "react-router";
+import { useObject } from "../api/objects";
+import { CatalogLink } from "../catalogs/CatalogLink";
+import { JobPage } from "../jobs/JobPage";
+import { JobScopes } from "../jobs/JobScopes";
+import { USUAL_POLL_MS } from "../jobs/PollInput";
+import { ObjectDialog } from "../objects/ObjectDialog";
+import { formatDuration } from "../ui/format";
+import { Loaded } from "../ui/Loaded";
+import { Time } from "../ui/Time";
+import { EventsTab } from "./EventsTab";
+import { MonitorForm } from "./MonitorForm";
+
+export function MonitorPage() {
+  const query = useObject("monitors", useParams().id ?? "");
+  return (
+    <Loaded query={query}>
+      {(job) => (
+        <JobPage
+          kind="monitors"
+          job={job}
+          facts={{
+            Source: <CatalogLink name={job.source} />,
+            "Poll period": formatDuration(job["poll-ms"] ?? USUAL_POLL_MS),
+            "Last poll": <Time ms={job.status.polled_ms} />,
+          }}
+          tabs={{ Events: <EventsTab id={job.id} />, Scopes: <JobScopes kind="monitors" job={job} /> }}
+        >
+          <ObjectDialog kind="monitors" form={MonitorForm} />
+        </JobPage>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,87 @@
+import { Button, Modal } from "@mantine/core";
+import { IconPlus } from "@tabler/icons-react";
+import { useEffect, useState, type ComponentType } from "react";
+import { Link } from "react-router";
+import { singular, useObjects } from "../api/objects";
+import type { Kind, Stored } from "../api/types";
+import { useMayChange } from "../session/session";
+import { Empty } from "../ui/Empty";
+import { Loaded } from "../ui/Loaded";
+import { useUrlState } from "../ui/url";
+import type { FormProps } from "./ObjectForm";
+
+const NEW = "new";
+
+interface Props<Of extends Kind> {
+  kind: Of;
+  form: ComponentType<FormProps<Of>>;
+  onCreated?: (created: Stored<Of>) => void;
+}
+
+/** Opens when the URL asks for it, as `?warehouse=new` or `?warehouse=ID`. */
+export function ObjectDialog<Of extends Kind>(props: Props<Of>) {
+  const id = useUrlState().get(singular(props.kind));
+  return useMayChange(props.kind) && id ? <OpenDialog key={id} id={id} {...props} /> : null;
+}
+
+function OpenDialog<Of extends Kind>({ id, kind, form: Fields, onCreated }: Props<Of> & { id: string }) {
+  const url = useUrlState();
+  const objects = useObjects(kind);
+  const close = () => url.replace({ [singular(kind)]: null });
+
+  // The library returns the focus only from a dialog that stays mounted.
+  const [opener] = useState(document.activeElement);
+  useEffect(() => () => (opener instanceof HTMLElement ? opener.focus() : undefined), [opener]);
+
+  function finish(saved: Stored<Of>) {
+    close();
+    if (id === NEW) onCreated?.(saved);
+  }
+  return (
+    <Modal
+      opened
+      onClose={close}
+      closeOnClickOutside={false}
+      size={720}
+      title={`${id === NEW ? "New" : "Edit"} ${singular(kind)}`}
+    >
+      {id === NEW ? (
+        <Fields onSaved={finish} onCancel={close} />
+      ) : (
+        <Loaded query={objects}>
+          {(list) => {
+            const stored = list.find((object) => object.id === id);
+            if (!stored) return <Empty>There is no such {singular(kind)}.</Empty>;
+            return <Fields stored={stored} onSaved={finish} onCancel={close} />;
+          }}
+        </Loaded>
+      )}
+    </Modal>
+  );
+}
+
+export function NewButton({ kind, size }: { kind: Kind; size?: "xs" }) {
+  const to = useUrlState().linkTo({ [singular(kind)]: NEW });
+  if (!useMayChange(kind)) return null;
+  return (
+    <Button component={Link} to={to} size={size} leftSection={<IconPlus size={16} aria-hidden />}>
+      New {singular(kind)}
+    </Button>
+  );
+}
+
+interface EditProps {
+  kind: Kind;
+  object: { id: string; name: string };
+  size?: string;
+}
+
+export function EditButton({ kind, object, size = "compact-xs" }: EditProps) {
+  const to = useUrlState().linkTo({ [singular(kind)]: object.id });
+  if (!useMayChange(kind)) return null;
+  return (
+    <Button component={Link} to={to} variant="default" size={size} aria-label={`Edit ${object.name}`}>
+      Edit
+    </Button>
+  );
+}

@@ -1,0 +1,63 @@
+import { MultiSelect, Select, type InputWrapperProps } from "@mantine/core";
+import { useNames } from "../api/objects";
+import type { WarehouseReference } from "../api/types";
+import { warehouseLabel } from "./references";
+
+type Labels = Pick<InputWrapperProps, "label" | "description" | "required">;
+
+interface ManyProps<Reference> extends Labels {
+  kind: "scopes" | "mappings";
+  labelOf: (reference: Reference | string) => string;
+  value: (Reference | string)[];
+  onChange: (value: (Reference | string)[]) => void;
+}
+
+/** Chooses objects by name, and keeps those that were written in place. */
+export function ReferencesInput<Reference>({ kind, labelOf, value, onChange, ...labels }: ManyProps<Reference>) {
+  const chosen = value.map(labelOf);
+  return (
+    <MultiSelect
+      {...labels}
+      data={[...new Set([...useNames(kind), ...chosen])]}
+      value={chosen}
+      onChange={(next) => onChange(next.map((label) => value[chosen.indexOf(label)] ?? label))}
+    />
+  );
+}
+
+interface WarehouseProps extends Labels {
+  value: WarehouseReference | undefined;
+  onChange: (value: WarehouseReference | undefined) => void;
+}
+
+export function WarehouseInput({ value, onChange, ...labels }: WarehouseProps) {
+  const chosen = warehouseLabel(value);
+  return (
+    <Select
+      {...labels}
+      searchable
+      allowDeselect={!labels.required}
+      data={[...new Set([...useNames("warehouses"), chosen])].filter(Boolean)}
+      value={chosen || null}
+      onChange={(label) => onChange(label === chosen ? value : (label ?? undefined))}
+    />
+  );
+}
+
+interface CatalogProps extends Labels {
+  except?: string;
+  value: string;
+  onChange: (value: string) => void;
+}
+
+export function CatalogInput({ except, value, onChange, ...labels }: CatalogProps) {
+  return (
+    <Select
+      {...labels}
+      searchable
+      data={useNames("catalogs").filter((name) => name !== except)}
+      value={value || null}
+      onChange={(name) => onChange(name ?? "")}
+    />
+  );
+}

@@ -1,0 +1,13 @@
+import { useMutation } from "@tanstack/react-query";
+
+/** Tries a draft out on request. The outcome is withheld once the draft has changed, since it says nothing of the new one. */
+export function useTrial<Input, Outcome>(input: Input, attempt: (input: Input) => Promise<Outcome>) {
+  const trial = useMutation({ mutationFn: attempt });
+  const isCurrent = JSON.stringify(trial.variables) === JSON.stringify(input);
+  return {
+    run: () => trial.mutate(input),
+    isPending: trial.isPending,
+    outcome: isCurrent ? trial.data : undefined,
+    error: isCurrent ? trial.error : null,
+  };
+}

@@ -1,0 +1,106 @@
+import { Group, Stack, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+import { api, bodyOf, byId } from "../api/client";
+import { useLiveQuery } from "../api/queries";
+import type { Check, CheckResult } from "../api/types";
+import { DataTable } from "../ui/DataTable";
+import { ChoiceFilter, chosenFrom } from "../ui/Filters";
+import { countOf, formatCount } from "../ui/format";
+import { Loaded } from "../ui/Loaded";
+import { CursorPager, useCursor } from "../ui/Pager";
+import { Panel } from "../ui/Panel";
+import { Problem } from "../ui/Problem";
+import { StateBadge } from "../ui/StateBadge";
+import { TextLink } from "../ui/TextLink";
+import { useUrlState } from "../ui/url";
+
+const STATUSES = ["inconsistent", "failed", "behind", "consistent", "skipped"] as const;
+const MOST_REASONS_UNFOLDED = 3;
+
+function Reasons({ result }: { result: CheckResult }) {
+  const lines = [
+    ...result.problems,
+    ...result.repaired.map(({ path, reason }) => ({ path, reason: `Repaired: ${reason}` })),
+  ].map(({ path, reason }, index) => (
+    <div key={index}>
+      {reason}
+      <div className="path">{path}</div>
+    </div>
+  ));
+  const unlisted = result.problem_count - result.problems.length;
+  return (
+    <Stack gap={4}>
+      {result.error && <div>{result.error}</div>}
+      {result.commits_behind > 0 && <div>{countOf(result.commits_behind, "commit")} behind</div>}
+      {lines.slice(0, MOST_REASONS_UNFOLDED)}
+      {lines.length > MOST_REASONS_UNFOLDED && (
+        <details>
+          <summary>{formatCount(lines.length - MOST_REASONS_UNFOLDED + unlisted)} more</summary>
+          {lines.slice(MOST_REASONS_UNFOLDED)}
+          {unlisted > 0 && <div>The last {formatCount(unlisted)} were not kept.</div>}
+        </details>
+      )}
+    </Stack>
+  );
+}
+
+function Summary({ check }: { check: Check }) {
+  const url = useUrlState();
+  const isComplete = check.status === "consistent" || check.status === "inconsistent";
+  return (
+    <Group gap="xs">
+      <StateBadge state={check.status} />
+      {isComplete && (
+        <Text size="sm">
+          {formatCount(check.faulty_count)} of {countOf(check.table_count, "table")} faulty
+        </Text>
+      )}
+      {check.faulty_count > 0 && (
+        <TextLink to={url.linkTo({ status: "inconsistent", results: null })}>Show the inconsistent</TextLink>
+      )}
+    </Group>
+  );
+}
+
+export function CheckResults({ id, repairOf }: { id: number; repairOf: (check: Check) => ReactNode }) {
+  const cursor = useCursor("results");
+  const status = chosenFrom(STATUSES, useUrlState().get("status"));
+  const params = { path: { id }, query: { ...cursor.query, limit: 10, status } };
+  const check = useLiveQuery(`check ${id}`, () => bodyOf(api.GET("/api/v1/checks/{id}", byId(id)))).data;
+  const query = useLiveQuery(
+    `results of ${id}`,
+    () => bodyOf(api.GET("/api/v1/checks/{id}/results", { params })),
+    params,
+  );
+  const actions = (
+    <>
+      <ChoiceFilter label="Result" parameter="status" resets="results" choices={STATUSES} />
+      {check?.status === "inconsistent" && repairOf(check)}
+    </>
+  );
+  return (
+    <Panel title={`Check #${id}`} actions={actions}>
+      {check && <Summary check={check} />}
+      <Problem title="The check did not finish" error={check?.error} />
+      <Loaded query={query}>
+        {({ items, next }) => (
+          <>
+            <DataTable
+              label="Results"
+              rows={items}
+              keyOf={({ table }) => table}
+              empty={check?.status === "running" ? "There are no results yet." : "No table has such a result."}
+              columns={[
+                { title: "Table", width: "28%", cell: ({ table }) => table },
+                { title: "Result", width: 130, cell: (result) => <StateBadge state={result.status} /> },
+                { title: "Files checked", width: 110, cell: (result) => formatCount(result.files_checked) },
+                { title: "Reasons", kind: "message", cell: (result) => <Reasons result={result} /> },
+              ]}
+            />
+            <CursorPager cursor={cursor} next={next} />
+          </>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

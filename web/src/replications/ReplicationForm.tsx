@@ -1,0 +1,52 @@
+import { Checkbox, SimpleGrid, TextInput } from "@mantine/core";
+import { PollInput, USUAL_POLL_MS } from "../jobs/PollInput";
+import { ScopesInput } from "../jobs/ScopesInput";
+import { ObjectForm, type FormProps } from "../objects/ObjectForm";
+import { CatalogInput, ReferencesInput } from "../objects/ReferenceInputs";
+import { mappingLabel } from "../objects/references";
+import { Choice } from "../ui/Choice";
+import { useFields } from "../ui/Form";
+import { COPY_TYPES, MODES } from "./labels";
+import { ReplicationPreview } from "./ReplicationPreview";
+
+export function ReplicationForm(props: FormProps<"replications">) {
+  const { stored } = props;
+  const { values, set, text, choice, flag } = useFields({
+    name: stored?.name ?? "",
+    source: stored?.source ?? "",
+    target: stored?.target ?? "",
+    mode: stored?.mode ?? "one-time",
+    snapshots: stored?.snapshots ?? "all",
+    include: stored?.include ?? [],
+    exclude: stored?.exclude ?? [],
+    mappings: stored?.mappings ?? [],
+    "poll-ms": stored?.["poll-ms"] ?? USUAL_POLL_MS,
+    start: !stored,
+  });
+  // Limits, retention and whatever else this form does not show stay as they are.
+  const draft = { ...stored, ...values, status: undefined };
+
+  return (
+    <ObjectForm kind="replications" draft={draft} {...props}>
+      <TextInput label="Name" required data-autofocus {...text("name")} />
+      <SimpleGrid cols={2}>
+        <CatalogInput
+          label="Source"
+          required
+          value={values.source}
+          onChange={(source) => set({ source, target: values.target === source ? "" : values.target })}
+        />
+        <CatalogInput label="Target" required except={values.source} {...choice("target")} />
+        <Choice label="Mode" options={MODES} {...choice("mode")} />
+        <Choice label="Copy type" options={COPY_TYPES} {...choice("snapshots")} />
+      </SimpleGrid>
+      <ScopesInput value={values} onChange={set} />
+      <SimpleGrid cols={2}>
+        <ReferencesInput label="Mappings" kind="mappings" labelOf={mappingLabel} {...choice("mappings")} />
+        {values.mode === "continuous" && <PollInput {...choice("poll-ms")} />}
+      </SimpleGrid>
+      <ReplicationPreview draft={{ ...draft, name: undefined, start: undefined }} />
+      {!stored && <Checkbox label="Start now" {...flag("start")} />}
+    </ObjectForm>
+  );
+}

@@ -1,0 +1,2 @@
+export const MODES = { "one-time": "One-time", continuous: "Continuous" };
+export const COPY_TYPES = { latest: "Latest snapshot", all: "All snapshots" };

@@ -1,0 +1,46 @@
+import { Button, Group, Modal, Stack, Text, type ButtonProps } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { useChange } from "../api/queries";
+import { Problem } from "./Problem";
+
+interface Props extends ButtonProps {
+  verb: string;
+  subject: string;
+  consequence: string;
+  action: () => Promise<unknown>;
+}
+
+/** For what cannot be undone. */
+export function ConfirmButton({ verb, subject, consequence, action, ...button }: Props) {
+  const [isOpen, dialog] = useDisclosure();
+  const change = useChange(action);
+  function close() {
+    dialog.close();
+    change.reset();
+  }
+  return (
+    <>
+      <Button variant="default" size="compact-xs" aria-label={`${verb} ${subject}`} onClick={dialog.open} {...button}>
+        {verb}
+      </Button>
+      <Modal opened={isOpen} onClose={close} title={`${verb} ${subject}?`} size="md">
+        <Stack>
+          <Text size="sm">{consequence}</Text>
+          <Problem title={`Cannot ${verb.toLowerCase()}`} error={change.error} />
+          <Group justify="flex-end" gap="xs">
+            <Button variant="default" onClick={close} data-autofocus>
+              Cancel
+            </Button>
+            <Button
+              color="red"
+              loading={change.isPending}
+              onClick={() => change.mutate(undefined, { onSuccess: close })}
+            >
+              {verb}
+            </Button>
+          </Group>
+        </Stack>
+      </Modal>
+    </>
+  );
+}

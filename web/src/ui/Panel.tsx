@@ -1,0 +1,22 @@
+import { Card, Group, Stack, Title } from "@mantine/core";
+import type { ReactNode } from "react";
+
+export function Panel({ title, actions, children }: { title?: string; actions?: ReactNode; children: ReactNode }) {
+  return (
+    <Card component="section" aria-label={title}>
+      <Stack gap="sm">
+        {(title || actions) && (
+          <Group justify="space-between">
+            {title && (
+              <Title order={2} className="message">
+                {title}
+              </Title>
+            )}
+            <Group gap="xs">{actions}</Group>
+          </Group>
+        )}
+        {children}
+      </Stack>
+    </Card>
+  );
+}

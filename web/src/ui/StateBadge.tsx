@@ -1,0 +1,18 @@
+import { Badge } from "@mantine/core";
+import { capitalized } from "./format";
+
+const STATES_BY_COLOR = {
+  green: ["live", "replicating", "complete", "current", "replicated", "consistent", "ready"],
+  blue: ["copying", "running", "waiting"],
+  yellow: ["reconnecting", "enforced", "stopped", "behind", "dropped", "interrupted"],
+  red: ["failed", "failing", "inconsistent"],
+};
+
+export function StateBadge({ state }: { state: string }) {
+  const color = Object.entries(STATES_BY_COLOR).find(([, states]) => states.includes(state))?.[0] ?? "gray";
+  return (
+    <Badge color={color} variant="light" tt="none" fz="xs" fw={600} miw="max-content">
+      {capitalized(state)}
+    </Badge>
+  );
+}
