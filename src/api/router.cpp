@@ -97,8 +97,8 @@ void Call::refuse_inline_warehouses(std::string_view kind) const {
   const Json& given = kind == "mappings" ? body : body["mappings"];
   for (const Json& mapping : given.is_array() ? std::span(given.items()) : std::span(&given, 1)) {
     for (const char* side : {"source", "target"}) {
-      const Json& warehouse = mapping[side].has("warehouse") ? mapping[side]["warehouse"] : mapping[side];
-      if (warehouse.text().contains('/') || warehouse.has("location"))
+      const Json& warehouse = mapping[side].is_object() ? mapping[side]["warehouse"] : mapping[side];
+      if (warehouse.is_object() || warehouse.text().contains('/') || mapping[side].has("location"))
         fail(Fault::kUsage, "only an admin may give a warehouse inline; name one");
     }
   }

@@ -28,6 +28,9 @@ void normalize_job(Json& job) {
   for (const char* key : {"mode", "snapshots", "data", "on-drop"}) {
     if (job.has(key)) job.set(key, to_lower(job[key].text()));
   }
+  for (const char* key : {"limits", "clean-up"}) {
+    if (job.has(key)) job.set(key, Yaml::from_json(job[key], key).to_json());
+  }
   if (job.has("poll-ms")) job.set("poll-ms", Yaml::from_json(job["poll-ms"], "poll-ms").positive_integer());
   if (job.has("start")) job.set("start", Yaml::from_json(job["start"], "start").boolean());
 }

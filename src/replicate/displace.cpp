@@ -62,6 +62,9 @@ bool is_displaced_name(const std::string& name) {
 Displaced displace_target(const Route& route, const TablePair& pair, const Standing& standing) {
   if (!pair.target) return {.name_is_free = true};
   const TableId& id = pair.names.target;
+  if (route.target.metadata_location(id) != pair.target->metadata_location) {
+    fail(Fault::kConflict, "{} has changed in the target", id.to_string());
+  }
   const TableId name = free_displaced_name(route.target, id, *pair.target);
   const Catalog::Abilities can = route.target.abilities();
   if (standing.same_table || route.target.fixed_location(id)) {

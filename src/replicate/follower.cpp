@@ -32,9 +32,9 @@ class Follower {
   void run(std::int64_t poll_ms) {
     for (int failures = 0;;) {
       const std::int64_t start_ms = now_ms();
-      const std::optional<std::string> error = failure_of([&] { poll(); });
+      const std::optional<std::string> error = failure_of([&] { poll(start_ms); });
       if (!error) look_at_target();
-      route_.observer.polled(start_ms, error.value_or(target_error_));
+      route_.observer.polled(vouched_ms_, error.value_or(target_error_));
       if (!error) {
         if (const auto failure = failure_of([&] { handle_drops(); })) route_.observer.warned(*failure);
       }
@@ -53,7 +53,7 @@ class Follower {
     bool deletion_held = false;
   };
 
-  void poll() {
+  void poll(std::int64_t start_ms) {
     const Watcher::Changes changes = watcher_.poll();
     const bool is_first = std::exchange(is_first_poll_, false);
     for (const TableId& id : changes.gone) {
@@ -64,15 +64,18 @@ class Follower {
       may_have_orphans_ = true;
       look_for_drops_ms_ = now_ms() + kDropAfterMs;
     }
-    for (const TableId& id : changes.changed)
-      enqueue(id, is_first ? WorkQueue::Urgency::kRoutine : WorkQueue::Urgency::kChanged);
+    enqueue(changes.changed, is_first ? WorkQueue::Urgency::kRoutine : WorkQueue::Urgency::kChanged);
+    if (changes.is_complete) vouched_ms_ = start_ms;
   }
 
-  void enqueue(const TableId& id, WorkQueue::Urgency urgency) {
+  // All at once, so that of two tables that have swapped names neither counts as up to date.
+  void enqueue(const std::vector<TableId>& ids, WorkQueue::Urgency urgency) {
     const std::scoped_lock lock(mutex_);
-    tables_[id].replica_location.clear();
-    route_.observer.queued(id.to_string());
-    queue_.add(id, urgency);
+    for (const TableId& id : ids) {
+      tables_[id].replica_location.clear();
+      route_.observer.queued(id.to_string());
+      queue_.add(id, urgency);
+    }
   }
 
   void handle_drops() {
@@ -98,9 +101,7 @@ class Follower {
 
   void look_at_target() {
     if (now_ms() < look_at_target_ms_) return;
-    const auto failure = failure_of([&] {
-      for (const TableId& id : tables_needing_a_look()) enqueue(id, WorkQueue::Urgency::kRoutine);
-    });
+    const auto failure = failure_of([&] { enqueue(tables_needing_a_look(), WorkQueue::Urgency::kRoutine); });
     target_error_ = failure ? "the target: " + *failure : "";
     look_at_target_ms_ = now_ms() + std::min(failure ? kLookAgainMs : kLookAtTargetEveryMs, tidy_every_ms());
   }
@@ -168,7 +169,10 @@ class Follower {
       std::optional<TablePair> pair = TablePair::load(route_, {id, id});
       const Renames renames = follow_rename(*pair);
       if (!renames.failures.empty()) fail(Fault::kFailed, "{}", renames.failures.begin()->second);
-      if (!renames.old_names.empty()) pair.reset();
+      // Another table's rename may also have changed what has this name.
+      if (!renames.old_names.empty() ||
+          (pair->target && uuid_of(pair->target->metadata) != uuid_of(pair->source.metadata)))
+        pair.reset();
       report = replicate_table(route_, {id, id}, options, std::move(pair));
       renames.mention_in(report, id);
     });
@@ -198,6 +202,7 @@ class Follower {
   // For the polling thread alone.
   Watcher watcher_;
   bool is_first_poll_ = true;
+  std::int64_t vouched_ms_ = 0;
   bool may_drop_many_ = options_.confirm_deletions;
   std::int64_t look_for_drops_ms_ = 0;
   std::int64_t look_at_target_ms_ = 0;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "iceberg/metadata.h"
 #include "replicate/displace.h"
+#include "table/claim.h"
 #include "table/namespaces.h"
 
 namespace serac {
@@ -52,6 +53,8 @@ bool vacate(const Route& route, const TableId& id, std::map<std::string, TableId
 // False if it cannot be moved, and the new name must get a copy of its own.
 bool move_replica(const Route& route, const TableId& from, const TableId& to,
                   std::map<std::string, TableId>& orphans) {
+  const Claim old_name = wait_for_claim(owner_fingerprint(route.target, from));
+  const Claim new_name = wait_for_claim(owner_fingerprint(route.target, to));
   try {
     if (!vacate(route, to, orphans)) return false;
     create_missing_namespaces(route.source, route.target, to.space);

@@ -149,7 +149,13 @@ Object Objects::parse(std::string_view kind, const Json& body, const std::string
   for (const auto& [key, value] : body.members()) {
     if (!value.is_null() && key != "id" && key != "name" && key != "status") fields.set(key, value);
   }
-  fields = with_secrets_restored(fields, id.empty() ? Json() : get(kind, id).fields);
+  const Json stored = id.empty() ? Json() : get(kind, id).fields;
+  fields = with_secrets_restored(fields, stored);
+  // Falling back on the object's name would hide the rows that are filed under this one.
+  if (fields["type"].text() == "jdbc" && stored["type"] == fields["type"] &&
+      !fields["properties"].has("catalog") && stored["properties"].has("catalog")) {
+    fields.edit("properties").set("catalog", stored["properties"]["catalog"]);
+  }
   return {id.empty() ? random_uuid() : id, std::string(kind), name, std::move(fields)};
 }
 
@@ -233,6 +239,9 @@ Json Objects::apply(const Json& document, bool prune, bool dry_run,
   }
   read_config(document_of(next));
   for (const Object& object : next) {
+    if (object.kind == "monitors" && find_named(next, "replications", object.name) != next.end()) {
+      fail(Fault::kConflict, "there is already a replication '{}'", object.name);
+    }
     Json fields = normalized(object.kind, object.fields, "");
     fields.erase("start");
     const auto present = find_named(objects_, object.kind, object.name);

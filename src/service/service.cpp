@@ -73,7 +73,7 @@ void Service::keep_house() {
       if (second % kSampleEverySeconds == 0) take_sample(described);
       const std::scoped_lock changing(changing_);
       for (const auto& [id, running] : jobs_) {
-        if (!running->is_running()) continue;
+        if (!running->is_running() && running->state() != "complete") continue;
         running->recorder().flush();
         if (second % kSaveEverySeconds == 0) running->save();
         const Job::Definition definition = running->definition();

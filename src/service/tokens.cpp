@@ -30,10 +30,7 @@ Json Tokens::store(const std::string& token, const std::string& name, Role role,
                            {"hash", hash_of(token)},
                            {"created_ms", now_ms()},
                            {"expires_ms", now_ms() + lifetime_ms}});
-  database_.transaction([&] {
-    database_.execute("DELETE FROM tokens WHERE hash = ?", {hash_of(token)});
-    database_.insert("tokens", {row});
-  });
+  database_.insert("tokens", {row});
   row.erase("hash");
   row.set("token", token);
   return row;
@@ -42,7 +39,9 @@ Json Tokens::store(const std::string& token, const std::string& name, Role role,
 std::optional<std::string> Tokens::ensure_admin(const std::optional<std::string>& given) {
   if (!database_.select("tokens", "role = 'admin' AND expires_ms > ?", {std::to_string(now_ms())}).empty())
     return std::nullopt;
-  const bool is_given = given && !given->empty();
+  // One that has expired or been revoked stays so.
+  const bool is_given =
+      given && !given->empty() && database_.select("tokens", "hash = ?", {hash_of(*given)}).empty();
   const std::string token = is_given ? *given : new_token();
   store(token, "admin", Role::kAdmin, kFirstLifetimeMs);
   return is_given ? std::nullopt : std::optional(token);
@@ -57,7 +56,7 @@ std::optional<Caller> Tokens::find(const std::string& token) const {
 }
 
 Json Tokens::list() const {
-  std::vector<Json> rows = database_.select("tokens", "true ORDER BY id", {});
+  std::vector<Json> rows = database_.select("tokens", "expires_ms > 0 ORDER BY id", {});
   for (Json& row : rows) row.erase("hash");
   return Json::array(std::move(rows));
 }
@@ -72,7 +71,9 @@ Json Tokens::create(const Json& request) {
 }
 
 void Tokens::remove(std::int64_t id) {
-  if (database_.execute("DELETE FROM tokens WHERE id = ?", {std::to_string(id)}).changed == 0) {
+  if (database_
+          .execute("UPDATE tokens SET expires_ms = 0 WHERE id = ? AND expires_ms > 0", {std::to_string(id)})
+          .changed == 0) {
     fail(Fault::kNotFound, "there is no token {}", id);
   }
 }

@@ -11,6 +11,8 @@ namespace serac {
 namespace {
 
 constexpr double kListEverySeconds = 30;
+constexpr double kListUntriedEverySeconds = 5;
+constexpr double kLongestRenameSeconds = 10;
 
 }  // namespace
 
@@ -35,20 +37,21 @@ Watcher::Changes Watcher::poll() {
     failure_of([&] { events = read_events(); });
   }
   const bool moved = events && event_id_ && events->last_id != *event_id_;
-  const bool must_list =
-      !events || !event_id_ || !events_work_ || events->has_gap || !events->namespaces.empty();
-  const bool is_due = !listed_at_seconds_ || steady_seconds() - *listed_at_seconds_ > kListEverySeconds;
+  if (moved) trust_ = Trust::kBelieved;
+  const bool must_list = !events || event_id_.value_or(0) == 0 || trust_ == Trust::kDisbelieved ||
+                         events->has_gap || !events->namespaces.empty();
+  const double interval = trust_ == Trust::kBelieved ? kListEverySeconds : kListUntriedEverySeconds;
 
   Changes changes;
-  if (must_list || is_due) {
+  if (must_list || !listed_at_seconds_ || steady_seconds() - *listed_at_seconds_ > interval) {
     const bool is_first = !listed_at_seconds_;
     changes = list_all();
-    // A stream is believed once it has moved, and no longer when a change comes without an event.
-    if (!is_first && !moved && !(changes.changed.empty() && changes.gone.empty())) events_work_ = false;
+    if (!is_first && !moved && !(changes.changed.empty() && changes.gone.empty()))
+      trust_ = Trust::kDisbelieved;
   } else if (events) {
     changes = look_at(events->tables);
+    changes.is_complete = trust_ == Trust::kBelieved;
   }
-  events_work_ |= moved;
   if (events) event_id_ = events->last_id;
   return changes;
 }
@@ -61,6 +64,21 @@ std::optional<std::string> Watcher::location_of(const TableId& id) const {
     if (error.fault() == Fault::kTransient || error.fault() == Fault::kStopped) throw;
     return cat("unknown at {}", now_ms());
   }
+}
+
+// Glue renames in two steps, between which a table has both names.
+void Watcher::hold_back_twins(std::vector<Selected>& tables) {
+  std::map<TableId, double> held;
+  for (const Selected& table : tables) {
+    if (locations_.empty() || locations_.contains(table.id)) continue;
+    const bool is_twin = std::ranges::any_of(tables, [&](const Selected& other) {
+      return other.metadata_location == table.metadata_location && locations_.contains(other.id);
+    });
+    const double since = twins_since_seconds_.try_emplace(table.id, steady_seconds()).first->second;
+    if (is_twin && steady_seconds() - since < kLongestRenameSeconds) held[table.id] = since;
+  }
+  twins_since_seconds_ = std::move(held);
+  std::erase_if(tables, [&](const Selected& table) { return twins_since_seconds_.contains(table.id); });
 }
 
 Watcher::Changes Watcher::list_all() {
@@ -79,7 +97,9 @@ Watcher::Changes Watcher::list_all() {
     unlocated[index]->metadata_location = location_of(unlocated[index]->id).value_or("");
   });
 
-  Changes changes;
+  hold_back_twins(tables);
+
+  Changes changes{.is_complete = twins_since_seconds_.empty()};
   std::map<TableId, std::string> locations;
   for (Selected& table : tables) {
     if (table.metadata_location.empty()) continue;

@@ -16,6 +16,7 @@ class Watcher {
   struct Changes {
     std::vector<TableId> changed;  // At first, every table.
     std::vector<TableId> gone;
+    bool is_complete = true;  // Otherwise there may be more, which a later poll will find.
   };
 
   Watcher(const Catalog& catalog, const Selection& selection, ThreadPool& pool, Observer& observer)
@@ -25,7 +26,11 @@ class Watcher {
   Changes poll();
 
  private:
+  // A stream is believed once it has moved, and no longer when a change comes without an event.
+  enum class Trust : std::uint8_t { kUntried, kBelieved, kDisbelieved };
+
   std::optional<Events> read_events();
+  void hold_back_twins(std::vector<Selected>& tables);
   Changes list_all();
   Changes look_at(std::vector<TableId> tables);
   // A table that cannot be asked for gets a new answer each time, so that its operation tells why.
@@ -38,7 +43,8 @@ class Watcher {
   std::map<TableId, std::string> locations_;
   std::optional<double> listed_at_seconds_;
   std::optional<std::int64_t> event_id_;
-  bool events_work_ = false;
+  Trust trust_ = Trust::kUntried;
+  std::map<TableId, double> twins_since_seconds_;
   bool events_refused_ = false;
 };
 

@@ -1,0 +1,1 @@
+"""Every catalog and every store, against the servers in tests/servers."""
