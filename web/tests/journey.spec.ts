@@ -31,6 +31,23 @@ async function addWarehouses(user: User, { folder }: Service) {
   await user.inspect("warehouses");
 }
 
+async function editByKeyboard(user: User) {
+  const { keyboard } = user.page;
+  await user.link("Edit legacy").press("Enter");
+  await user.button("Add property", user.dialog).press("Enter");
+  await user.fill("Name of property 1", "s3.secret-access-key");
+  await keyboard.press("Tab");
+  await keyboard.type("dummy");
+  await keyboard.press("Enter");
+  await expect(user.row("Warehouses", "legacy")).toContainText("s3.secret-access-key");
+  await expect(user.link("Edit legacy")).toBeFocused();
+
+  await keyboard.press("Enter");
+  await expect(user.dialog.getByLabel("Value of s3.secret-access-key")).toHaveValue("********");
+  await keyboard.press("Escape");
+  await expect(user.dialog).toBeHidden();
+}
+
 async function addCatalogs(user: User, { folder }: Service) {
   await user.goTo("Catalogs");
   await user.link("New catalog").click();
@@ -228,6 +245,13 @@ async function stopAndDelete(user: User) {
   await user.button("Save scopes").click();
   await expect(user.rows("Scopes")).toHaveText([/all salesInclusion/]);
   await user.inspect("job-scopes");
+  await user.link("Edit to the other site").click();
+  await user.dialog.getByRole("radio", { name: "One-time" }).check();
+  await user.finish("Save");
+  await user.button("Start").click();
+  await expect(user.main.getByText("Complete", { exact: true })).toBeVisible();
+  await user.openTab("Tables");
+  await expect(user.row("Tables", "Current")).toHaveCount(4);
 
   await user.openTab("Settings");
   await user.button("Delete to the other site").click();
@@ -238,6 +262,7 @@ async function stopAndDelete(user: User) {
 const STEPS = [
   signIn,
   addWarehouses,
+  editByKeyboard,
   addCatalogs,
   browseContent,
   addScopes,

@@ -15,7 +15,11 @@ const ROLE_CHOICES: { value: Role; label: string }[] = [
 const LIFETIMES = [1, 7, 30, 90, 365].map((days) => ({ value: `${days}d`, label: countOf(days, "day") }));
 
 export function NewToken() {
-  const { values, set, text, choice } = useFields({ name: "", role: "viewer" as Role, "expires-in": "90d" });
+  const { values, set, text, choice } = useFields<{ name: string; role: Role; "expires-in": string }>({
+    name: "",
+    role: "viewer",
+    "expires-in": "90d",
+  });
   const create = useChange(() => bodyOf(api.POST("/api/v1/tokens", { body: values })));
   return (
     <Panel title="New token">

@@ -39,7 +39,7 @@ function Names({ entries }: { entries: { name: string; kind: keyof typeof ICONS 
     return <Empty>{entries.length === 0 ? "There is nothing here." : "No name matches."}</Empty>;
   return (
     <>
-      <ScrollArea.Autosize mah="max(100vh - 390px, 240px)" type="auto" scrollbars="y">
+      <ScrollArea.Autosize mah="max(100vh - 430px, 240px)" type="auto" scrollbars="y">
         {matching.slice((page - 1) * NAMES_PER_PAGE, page * NAMES_PER_PAGE).map(({ name, kind }) => {
           const Icon = ICONS[kind];
           const common = { label: name, py: 4, className: "message", leftSection: <Icon size={16} aria-hidden /> };

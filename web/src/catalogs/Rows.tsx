@@ -40,6 +40,7 @@ export function Rows({ catalog, table }: { catalog: string; table: string }) {
           </Text>
           <DataTable
             label="Rows"
+            maxHeight="max(100vh - 440px, 240px)"
             rows={rows}
             empty="The table has no rows."
             columns={columns.map((title, index) => ({ title, cell: (row: unknown[]) => <Cell value={row[index]} /> }))}

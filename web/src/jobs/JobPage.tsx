@@ -13,6 +13,7 @@ import { Panel } from "../ui/Panel";
 import { Problem } from "../ui/Problem";
 import { StateBadge } from "../ui/StateBadge";
 import { UrlTabs } from "../ui/UrlTabs";
+import { Warnings } from "../ui/Warnings";
 import { isRunning, startJob, stopJob } from "./jobs";
 import { JobSettings } from "./JobSettings";
 
@@ -59,7 +60,7 @@ export function JobPage({ kind, job, facts, tabs, children }: Props) {
         <Problem title="The job failed" error={status.reason} />
       )}
       <Problem title="The source cannot be read" error={status.poll_error} />
-      <Problem title="Warnings" color="yellow" error={status.warnings.join("\n")} />
+      <Warnings warnings={status.warnings} />
       {children}
       <Panel>
         <Facts

@@ -42,9 +42,9 @@ export function EventsTab({ id }: { id: string }) {
               empty={Object.values(filters).some(Boolean) ? "No event matches." : "No commit has been seen yet."}
               columns={[
                 { title: "Time", cell: (event) => <Time ms={event.time_ms} /> },
-                { title: "Table", cell: (event) => `${event.namespace}.${event.table_name}` },
+                { title: "Table", kind: "message", cell: (event) => `${event.namespace}.${event.table_name}` },
                 { title: "Change", cell: (event) => event.operation },
-                { title: "Snapshot", kind: "path", cell: (event) => event.snapshot },
+                { title: "Snapshot", cell: (event) => event.snapshot },
                 {
                   title: "Records",
                   kind: "number",

@@ -16,14 +16,18 @@ export function MonitorForm(props: FormProps<"monitors">) {
     start: !stored,
   });
   return (
-    <ObjectForm kind="monitors" draft={{ ...stored, ...values, status: undefined }} {...props}>
+    <ObjectForm
+      kind="monitors"
+      draft={{ ...stored, ...values, status: undefined }}
+      option={!stored && <Checkbox label="Start now" {...flag("start")} />}
+      {...props}
+    >
       <TextInput label="Name" required data-autofocus {...text("name")} />
       <SimpleGrid cols={2}>
         <CatalogInput label="Source" required {...choice("source")} />
         <PollInput {...choice("poll-ms")} />
       </SimpleGrid>
       <ScopesInput value={values} onChange={set} />
-      {!stored && <Checkbox label="Start now" {...flag("start")} />}
     </ObjectForm>
   );
 }

@@ -1,4 +1,4 @@
-import { Button, Group } from "@mantine/core";
+import { Box, Button, Group, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 import { saveObject, singular } from "../api/objects";
 import { refreshCatalogQueries, useChange } from "../api/queries";
@@ -16,10 +16,12 @@ export interface FormProps<Of extends Kind> {
 interface Props<Of extends Kind> extends FormProps<Of> {
   kind: Of;
   draft: Draft<Of>;
+  /** Goes beside the buttons. */
+  option?: ReactNode;
   children: ReactNode;
 }
 
-export function ObjectForm<Of extends Kind>({ kind, draft, stored, onSaved, onCancel, children }: Props<Of>) {
+export function ObjectForm<Of extends Kind>({ kind, draft, stored, onSaved, onCancel, option, children }: Props<Of>) {
   const save = useChange(() => saveObject(kind, draft, stored?.id));
   function finish(saved: Stored<Of>) {
     onSaved(saved);
@@ -28,15 +30,18 @@ export function ObjectForm<Of extends Kind>({ kind, draft, stored, onSaved, onCa
   return (
     <Form onSubmit={() => save.mutate(undefined, { onSuccess: finish })}>
       {children}
-      <Problem title={`Cannot save the ${singular(kind)}`} error={save.error} />
-      <Group justify="flex-end" gap="xs">
-        <Button variant="default" onClick={onCancel}>
-          Cancel
-        </Button>
-        <Button type="submit" loading={save.isPending}>
-          {stored ? "Save" : "Create"}
-        </Button>
-      </Group>
+      <Stack gap="xs" className="dialog-footer">
+        <Problem title={`Cannot save the ${singular(kind)}`} error={save.error} />
+        <Group gap="xs">
+          <Box mr="auto">{option}</Box>
+          <Button variant="default" onClick={onCancel}>
+            Cancel
+          </Button>
+          <Button type="submit" loading={save.isPending}>
+            {stored ? "Save" : "Create"}
+          </Button>
+        </Group>
+      </Stack>
     </Form>
   );
 }

@@ -11,11 +11,21 @@ import { CursorPager, useCursor } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { Problem } from "../ui/Problem";
 import { StateBadge } from "../ui/StateBadge";
-import { TextLink } from "../ui/TextLink";
 import { useUrlState } from "../ui/url";
 
 const STATUSES = ["inconsistent", "failed", "behind", "consistent", "skipped"] as const;
 const MOST_REASONS_UNFOLDED = 3;
+const RESULTS_PER_PAGE = 10;
+
+/** Faulty tables lead the first page, since among a thousand sound ones they would never be seen. */
+async function readResults(id: number, page: { before?: number; limit: number; status?: CheckResult["status"] }) {
+  const read = (status = page.status) =>
+    bodyOf(api.GET("/api/v1/checks/{id}/results", { params: { path: { id }, query: { ...page, status } } }));
+  if (page.status || page.before) return read();
+  const [inconsistent, failed, all] = await Promise.all([read("inconsistent"), read("failed"), read()]);
+  const results = [...inconsistent.items, ...failed.items, ...all.items];
+  return { ...all, items: [...new Map(results.map((result) => [result.table, result])).values()] };
+}
 
 function Reasons({ result }: { result: CheckResult }) {
   const lines = [
@@ -45,7 +55,6 @@ function Reasons({ result }: { result: CheckResult }) {
 }
 
 function Summary({ check }: { check: Check }) {
-  const url = useUrlState();
   const isComplete = check.status === "consistent" || check.status === "inconsistent";
   return (
     <Group gap="xs">
@@ -55,9 +64,6 @@ function Summary({ check }: { check: Check }) {
           {formatCount(check.faulty_count)} of {countOf(check.table_count, "table")} faulty
         </Text>
       )}
-      {check.faulty_count > 0 && (
-        <TextLink to={url.linkTo({ status: "inconsistent", results: null })}>Show the inconsistent</TextLink>
-      )}
     </Group>
   );
 }
@@ -65,13 +71,9 @@ function Summary({ check }: { check: Check }) {
 export function CheckResults({ id, repairOf }: { id: number; repairOf: (check: Check) => ReactNode }) {
   const cursor = useCursor("results");
   const status = chosenFrom(STATUSES, useUrlState().get("status"));
-  const params = { path: { id }, query: { ...cursor.query, limit: 10, status } };
+  const page = { ...cursor.query, limit: RESULTS_PER_PAGE, status };
   const check = useLiveQuery(`check ${id}`, () => bodyOf(api.GET("/api/v1/checks/{id}", byId(id)))).data;
-  const query = useLiveQuery(
-    `results of ${id}`,
-    () => bodyOf(api.GET("/api/v1/checks/{id}/results", { params })),
-    params,
-  );
+  const query = useLiveQuery(`results of ${id}`, () => readResults(id, page), page);
   const actions = (
     <>
       <ChoiceFilter label="Result" parameter="status" resets="results" choices={STATUSES} />
@@ -91,7 +93,7 @@ export function CheckResults({ id, repairOf }: { id: number; repairOf: (check: C
               keyOf={({ table }) => table}
               empty={check?.status === "running" ? "There are no results yet." : "No table has such a result."}
               columns={[
-                { title: "Table", width: "28%", cell: ({ table }) => table },
+                { title: "Table", kind: "message", width: "30%", cell: ({ table }) => table },
                 { title: "Result", width: 130, cell: (result) => <StateBadge state={result.status} /> },
                 { title: "Files checked", width: 110, cell: (result) => formatCount(result.files_checked) },
                 { title: "Reasons", kind: "message", cell: (result) => <Reasons result={result} /> },

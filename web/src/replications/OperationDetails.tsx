@@ -10,6 +10,7 @@ import { formatBytes, formatCount, formatDuration } from "../ui/format";
 import { Loaded } from "../ui/Loaded";
 import { CursorPager, useCursor } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
+import { PathEnd } from "../ui/PathEnd";
 import { Problem } from "../ui/Problem";
 import { StateBadge } from "../ui/StateBadge";
 import { TextLink } from "../ui/TextLink";
@@ -65,8 +66,8 @@ function FileTransfers({ id }: { id: number }) {
               empty="This operation copied no data file."
               columns={[
                 { title: "Identifier", cell: (transfer) => `#${transfer.id}` },
-                { title: "Source", kind: "path", cell: (transfer) => transfer.source },
-                { title: "Target", kind: "path", cell: (transfer) => transfer.target },
+                { title: "Source", kind: "path", width: "32%", cell: (transfer) => <PathEnd path={transfer.source} /> },
+                { title: "Target", kind: "path", width: "32%", cell: (transfer) => <PathEnd path={transfer.target} /> },
                 { title: "Start", cell: (transfer) => <Time ms={transfer.start_ms} /> },
                 { title: "Size", kind: "number", cell: (transfer) => formatBytes(transfer.bytes) },
                 { title: "Duration", kind: "number", cell: (transfer) => formatDuration(transfer.duration_ms) },

@@ -27,7 +27,12 @@ export function ReplicationForm(props: FormProps<"replications">) {
   const draft = { ...stored, ...values, status: undefined };
 
   return (
-    <ObjectForm kind="replications" draft={draft} {...props}>
+    <ObjectForm
+      kind="replications"
+      draft={draft}
+      option={!stored && <Checkbox label="Start now" {...flag("start")} />}
+      {...props}
+    >
       <TextInput label="Name" required data-autofocus {...text("name")} />
       <SimpleGrid cols={2}>
         <CatalogInput
@@ -46,7 +51,6 @@ export function ReplicationForm(props: FormProps<"replications">) {
         {values.mode === "continuous" && <PollInput {...choice("poll-ms")} />}
       </SimpleGrid>
       <ReplicationPreview draft={{ ...draft, name: undefined, start: undefined }} />
-      {!stored && <Checkbox label="Start now" {...flag("start")} />}
     </ObjectForm>
   );
 }

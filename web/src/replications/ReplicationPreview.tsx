@@ -8,6 +8,7 @@ import { Facts } from "../ui/Facts";
 import { formatBytes, formatCount, sum } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { StateBadge } from "../ui/StateBadge";
+import { Warnings } from "../ui/Warnings";
 
 // The API has no field for the path: only its message names it.
 const UNMAPPED = /no mapping covers (.+?); add a mapping/;
@@ -25,14 +26,14 @@ function Plan({ tables, warnings }: Preview) {
           "Unmapped paths": formatCount(unmapped.length),
         }}
       />
-      <Problem title="Warnings" color="yellow" error={warnings.join("\n")} />
+      <Warnings warnings={warnings} />
       <DataTable
         label="Preview"
         rows={tables.toSorted((a, b) => Number(b.status === "failed") - Number(a.status === "failed"))}
         pageSize={5}
         empty="The scopes select no table."
         columns={[
-          { title: "Table", cell: ({ table }) => table },
+          { title: "Table", kind: "message", width: "38%", cell: ({ table }) => table },
           { title: "Plan", cell: ({ status }) => <StateBadge state={PLANS[status]} /> },
           { title: "Bytes", kind: "number", cell: (table) => formatBytes(table.bytes_copied) },
           { title: "Problem", kind: "message", cell: ({ error, warnings }) => problemOf(error) ?? warnings.join("\n") },

@@ -29,7 +29,7 @@ function Details({ jobId, table }: { jobId: string; table: TableProgress }) {
         </Group>
       )}
       {table.error && (
-        <Text inherit c="var(--mantine-color-error)">
+        <Text size="xs" c="var(--mantine-color-error)">
           {table.error}
         </Text>
       )}
@@ -80,7 +80,7 @@ export function TablesTab({ job }: { job: Replication }) {
                 filters.search || filters.state ? "No table matches." : "Tables appear here as the job finds them."
               }
               columns={[
-                { title: "Table", width: "28%", cell: ({ table }) => table },
+                { title: "Table", kind: "message", width: "30%", cell: ({ table }) => table },
                 { title: "State", width: 110, cell: ({ state }) => <StateBadge state={state} /> },
                 { title: "Lag", width: 110, cell: (table) => formatLag(table.lag_ms) },
                 { title: "Recovery point", width: 170, cell: (table) => <Time ms={table.recovery_point_ms} /> },

@@ -1,4 +1,4 @@
-import { Autocomplete, Fieldset, Stack, TextInput } from "@mantine/core";
+import { Autocomplete, Fieldset, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import { useNames, useObjects } from "../api/objects";
 import { useContents } from "../catalogs/useContents";
 import { ObjectForm, type FormProps } from "../objects/ObjectForm";
@@ -29,19 +29,21 @@ export function ScopeForm(props: FormProps<"scopes">) {
 
   return (
     <ObjectForm kind="scopes" draft={draft} {...props}>
-      <TextInput label="Name" required data-autofocus {...text("name")} />
-      <Autocomplete label="Namespace" required data={namespaces} limit={20} {...choice("namespace")} />
-      <Choice label="Select tables" options={{ table: "By Name", pattern: "By Pattern" }} {...choice("by")} />
-      {values.by === "table" ? (
-        <TextInput label="Table" required {...text("table")} />
-      ) : (
-        <TextInput
-          label="Pattern"
-          description="A regular expression for the whole name, case-sensitive"
-          required
-          {...text("pattern")}
-        />
-      )}
+      <SimpleGrid cols={2}>
+        <TextInput label="Name" required data-autofocus {...text("name")} />
+        <Autocomplete label="Namespace" required data={namespaces} limit={20} {...choice("namespace")} />
+        <Choice label="Select tables" options={{ table: "By Name", pattern: "By Pattern" }} {...choice("by")} />
+        {values.by === "table" ? (
+          <TextInput label="Table" required {...text("table")} />
+        ) : (
+          <TextInput
+            label="Pattern"
+            description="A regular expression for the whole name, case-sensitive"
+            required
+            {...text("pattern")}
+          />
+        )}
+      </SimpleGrid>
       <Fieldset legend="Tables that match">
         <Stack gap="xs">
           <CatalogInput

@@ -17,10 +17,11 @@ export const theme = createTheme({
 
 /** Several of the library's text colours fall short of WCAG AA. */
 export const readableColors: CSSVariablesResolver = () => ({
-  variables: { "--mantine-color-red-filled": "#c92a2a" },
+  variables: {},
   light: {
     "--page": "#f6f8fa",
     "--mantine-color-dimmed": "#59636e",
+    "--mantine-color-placeholder": "#6e7781",
     "--mantine-color-anchor": "#1864ab",
     "--mantine-color-error": "#c92a2a",
     "--mantine-color-red-filled": "#c92a2a",
@@ -32,6 +33,8 @@ export const readableColors: CSSVariablesResolver = () => ({
   dark: {
     "--page": "#1a1b1e",
     "--mantine-color-dimmed": "#a9afb8",
+    "--mantine-color-placeholder": "#969da6",
+    "--mantine-color-text": "#e4e6ea",
     "--mantine-color-anchor": "#74c0fc",
     "--mantine-color-error": "#ff8787",
     "--mantine-color-red-filled": "#c92a2a",

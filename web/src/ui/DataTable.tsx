@@ -20,9 +20,11 @@ interface Props<Row> {
   /** Where a click on the row leads. One of its cells should link there too, for the keyboard. */
   linkOf?: (row: Row) => string;
   pageSize?: number;
+  /** For a wide table, whose sideways scroll bar would otherwise be far below. */
+  maxHeight?: string;
 }
 
-export function DataTable<Row>({ label, rows, columns, empty, keyOf, linkOf, pageSize = 100 }: Props<Row>) {
+export function DataTable<Row>({ label, rows, columns, empty, keyOf, linkOf, pageSize = 100, maxHeight }: Props<Row>) {
   const navigate = useNavigate();
   const [chosenPage, setPage] = useState(1);
   if (rows.length === 0) return <Empty>{empty}</Empty>;
@@ -36,8 +38,13 @@ export function DataTable<Row>({ label, rows, columns, empty, keyOf, linkOf, pag
 
   return (
     <>
-      <Box role="group" aria-label={label} tabIndex={0} style={{ overflowX: "auto" }}>
-        <Table aria-label={label} className="data-table" highlightOnHover={linkOf !== undefined}>
+      <Box role="group" aria-label={label} tabIndex={0} mah={maxHeight} style={{ overflow: "auto" }}>
+        <Table
+          aria-label={label}
+          className="data-table"
+          stickyHeader={maxHeight !== undefined}
+          highlightOnHover={linkOf !== undefined}
+        >
           <Table.Thead>
             <Table.Tr>
               {columns.map(({ title, kind, width }) => (

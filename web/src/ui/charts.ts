@@ -11,7 +11,10 @@ function axis(values: number[], steps: number[], valueFormatter: (value: number)
   const step = steps.find((step) => step * MOST_STEPS >= highest) ?? highest;
   const count = Math.ceil(highest / step);
   const ticks = Array.from({ length: count + 1 }, (_, index) => index * step);
-  return { valueFormatter, yAxisProps: { width: 76, ticks, domain: [0, count * step] } };
+  return {
+    valueFormatter,
+    yAxisProps: { width: 76, ticks, interval: 0, padding: { top: 8 }, domain: [0, count * step] },
+  };
 }
 
 const stepsIn = (base: number) => [0, 1, 2, 3, 4].flatMap((power) => ROUND_STEPS.map((step) => step * base ** power));
