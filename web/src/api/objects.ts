@@ -1,3 +1,5 @@
+import { useQuery } from "@tanstack/react-query";
+import { useId } from "react";
 import { api, bodyOf, byId } from "./client";
 import { useLiveQuery } from "./queries";
 import type { Draft, Kind, Stored } from "./types";
@@ -14,8 +16,18 @@ export function useObjects<Of extends Kind>(kind: Of) {
   return useLiveQuery(kind, async () => (await bodyOf(api.GET(listPath(kind)))).items as Stored<Of>[]);
 }
 
+async function readObject<Of extends Kind>(kind: Of, id: string) {
+  return (await bodyOf(api.GET(objectPath(kind), byId(id)))) as Stored<Of>;
+}
+
 export function useObject<Of extends Kind>(kind: Of, id: string) {
-  return useLiveQuery(`${kind}/${id}`, async () => (await bodyOf(api.GET(objectPath(kind), byId(id)))) as Stored<Of>);
+  return useLiveQuery(`${kind}/${id}`, () => readObject(kind, id));
+}
+
+/** Never from the cache: a form that began with an old copy would undo later changes when saved. */
+export function useObjectToEdit<Of extends Kind>(kind: Of, id: string) {
+  const opening = useId();
+  return useQuery({ queryKey: ["edit", kind, id, opening], queryFn: () => readObject(kind, id), staleTime: Infinity });
 }
 
 export function useNames(kind: Kind) {

@@ -2,10 +2,9 @@ import { Button, Modal } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import { useEffect, useState, type ComponentType } from "react";
 import { Link } from "react-router";
-import { singular, useObjects } from "../api/objects";
+import { singular, useObjectToEdit } from "../api/objects";
 import type { Kind, Stored } from "../api/types";
 import { useMayChange } from "../session/session";
-import { Empty } from "../ui/Empty";
 import { Loaded } from "../ui/Loaded";
 import { useUrlState } from "../ui/url";
 import type { FormProps } from "./ObjectForm";
@@ -24,9 +23,17 @@ export function ObjectDialog<Of extends Kind>(props: Props<Of>) {
   return useMayChange(props.kind) && id ? <OpenDialog key={id} id={id} {...props} /> : null;
 }
 
+function StoredForm<Of extends Kind>({
+  kind,
+  id,
+  form: Fields,
+  ...handlers
+}: Props<Of> & FormProps<Of> & { id: string }) {
+  return <Loaded query={useObjectToEdit(kind, id)}>{(stored) => <Fields stored={stored} {...handlers} />}</Loaded>;
+}
+
 function OpenDialog<Of extends Kind>({ id, kind, form: Fields, onCreated }: Props<Of> & { id: string }) {
   const url = useUrlState();
-  const objects = useObjects(kind);
   const close = () => url.replace({ [singular(kind)]: null });
 
   // The library returns the focus only from a dialog that stays mounted.
@@ -48,13 +55,7 @@ function OpenDialog<Of extends Kind>({ id, kind, form: Fields, onCreated }: Prop
       {id === NEW ? (
         <Fields onSaved={finish} onCancel={close} />
       ) : (
-        <Loaded query={objects}>
-          {(list) => {
-            const stored = list.find((object) => object.id === id);
-            if (!stored) return <Empty>There is no such {singular(kind)}.</Empty>;
-            return <Fields stored={stored} onSaved={finish} onCancel={close} />;
-          }}
-        </Loaded>
+        <StoredForm kind={kind} id={id} form={Fields} onSaved={finish} onCancel={close} />
       )}
     </Modal>
   );
