@@ -1,6 +1,12 @@
 import { formatBytes, formatCount, formatDuration } from "./format";
 
-export const CHART = { h: 190, strokeDasharray: "3 3", tickLine: "none", xAxisProps: { minTickGap: 48 } } as const;
+export const CHART = {
+  h: 190,
+  strokeDasharray: "3 3",
+  tickLine: "none",
+  gridProps: { syncWithTicks: true },
+  xAxisProps: { minTickGap: 48 },
+} as const;
 
 const ROUND_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500];
 const MOST_STEPS = 4;
