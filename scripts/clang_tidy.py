@@ -29,6 +29,7 @@ CLANG_ARGUMENTS = (
     f"--gcc-toolchain={TOOLCHAIN}",
     f"--target={TRIPLE}",
     f"--sysroot={TOOLCHAIN / TRIPLE / 'sysroot'}",
+    f"-idirafter{TOOLCHAIN / 'include'}",
     "-Wno-unknown-warning-option",
 )
 

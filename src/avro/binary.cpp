@@ -40,7 +40,7 @@ std::int64_t Decoder::read_block_count() {
 }
 
 const Type& Decoder::read_branch(const Type& type) {
-  if (type.kind != Kind::kUnion) return type;
+  if (type.kind != Kind::kUnion) return type.non_null();
   const auto branch = static_cast<std::size_t>(read_long());
   if (branch >= type.branches.size()) fail_short();
   return *type.branches[branch];

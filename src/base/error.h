@@ -63,6 +63,15 @@ std::optional<std::string> failure_of(const Work& work) {
   }
 }
 
+// Runs `work` where nobody is left to tell of a failure, or of a stop.
+template <typename Work>
+void ignoring_errors(const Work& work) noexcept {
+  try {
+    work();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
 // Runs `parse`, and names `file` in any complaint about its content.
 template <typename Parse>
 auto while_reading(std::string_view file, const Parse& parse) {

@@ -39,7 +39,7 @@ std::string write_metadata_file(Storage& storage, const Json& metadata, std::str
   const std::string_view previous = file_name(previous_location);
   const std::int64_t version = parse_integer(previous.substr(0, previous.find('-'))).value_or(-1) + 1;
   const Json& folder = metadata["properties"]["write.metadata.path"];
-  const std::string location =
+  std::string location =
       join_path(folder.is_string() ? folder.string() : join_path(metadata.string("location"), "metadata"),
                 cat("{:05}-{}{}", version, random_uuid(), metadata_file_suffix(metadata)));
   // The name is random, so only a repeat of this very write can have taken it.
@@ -65,7 +65,7 @@ std::string PointerCatalog::commit(const TableId& id, const CatalogEntry* base, 
   const std::string expected = base != nullptr ? base->metadata_location : "";
   if (!metadata.has("view-uuid"))
     continue_metadata_log(metadata, base != nullptr ? base->metadata : Json(), expected);
-  const std::string location = write_metadata_file(storage_, metadata, expected);
+  std::string location = write_metadata_file(storage_, metadata, expected);
   swap_and_settle(id, base, {location, std::move(metadata)});
   return location;
 }
@@ -81,10 +81,12 @@ void PointerCatalog::swap_and_settle(const TableId& id, const CatalogEntry* base
     swap_pointer(id, base, next);
   } catch (const Error& error) {
     if (error.fault() != Fault::kTransient && error.fault() != Fault::kConflict) throw;
-    try {
-      if (const auto now = load(id); now && descends_from(*now, next.metadata_location)) return;
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the outcome stays unknown.
-    }
+    bool happened = false;
+    ignoring_errors([&] {
+      const std::optional<CatalogEntry> now = load(id);
+      happened = now && descends_from(*now, next.metadata_location);
+    });
+    if (happened) return;
     if (error.fault() == Fault::kConflict) throw;
     fail(Fault::kCommitUnknown, "cannot tell whether the commit to {} happened: {}", id.to_string(),
          error.what());

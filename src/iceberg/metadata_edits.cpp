@@ -1,6 +1,7 @@
 #include "iceberg/metadata_edits.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "iceberg/metadata.h"
@@ -23,7 +24,7 @@ void keep_only_current_snapshot(Json& metadata) {
   // An entry from before a gap would claim that its snapshot was current throughout the gap.
   if (metadata.has("snapshot-log")) {
     std::vector<Json>& log = metadata.edit("snapshot-log").items();
-    log.erase(log.begin(), std::find_if(log.rbegin(), log.rend(), is_other).base());
+    log.erase(log.begin(), std::ranges::find_if(log | std::views::reverse, is_other).base());
   }
   if (metadata.has("refs")) {
     Json refs = Json::object();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "base/clock.h"
@@ -87,7 +88,7 @@ void keep_expired_snapshots(Json& next, const Json& replica, std::int64_t retain
   // An entry from before a gap would claim that its snapshot was current throughout the gap.
   const Ids present = snapshot_ids(next);
   const auto is_gone = [&](const Json& entry) { return !present.contains(entry.integer("snapshot-id")); };
-  log.erase(log.begin(), std::find_if(log.rbegin(), log.rend(), is_gone).base());
+  log.erase(log.begin(), std::ranges::find_if(log | std::views::reverse, is_gone).base());
   next.set("snapshot-log", Json::array(std::move(log)));
 }
 

@@ -1,6 +1,7 @@
 #include "replicate/standing.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -13,13 +14,13 @@ namespace {
 // How many entries of the source's metadata log follow the recorded state.
 std::optional<std::int64_t> logged_since(const ReplicaRecord& record, const CatalogEntry& source) {
   const std::vector<Json>& log = source.metadata["metadata-log"].items();
-  const auto found = std::find_if(log.rbegin(), log.rend(), [&](const Json& entry) {
+  const auto found = std::ranges::find_if(log | std::views::reverse, [&](const Json& entry) {
     return file_name(entry["metadata-file"].text()) == file_name(record.source_metadata_location) &&
            entry.optional_integer("timestamp-ms") == record.source_updated_ms;
   });
   if (found != log.rend()) return found - log.rbegin();
   // Writers differ in which of the two they keep exactly.
-  const auto alike = std::find_if(log.rbegin(), log.rend(), [&](const Json& entry) {
+  const auto alike = std::ranges::find_if(log | std::views::reverse, [&](const Json& entry) {
     return entry.optional_integer("timestamp-ms") == record.source_updated_ms ||
            (entry["metadata-file"].text() == record.source_metadata_location &&
             !file_name(record.source_metadata_location).starts_with('v'));

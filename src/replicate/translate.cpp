@@ -73,8 +73,10 @@ void translate_entry(avro::Record& record, const Inventory& inventory) {
   if (entry.holds_paths()) {
     translate_position_deletes(entry, inventory);
   } else {
-    const std::uint64_t size = entry.is_live() ? inventory.size_of_copy(entry.path).value() : entry.size;
-    if (size != entry.size) entry.file.set_integer(field::kFileSize, static_cast<std::int64_t>(size));
+    const std::optional<std::uint64_t> size =
+        entry.is_live() ? inventory.size_of_copy(entry.path) : entry.size;
+    if (!size) fail(Fault::kDamaged, "it changed while it was being copied, and now names {}", entry.path);
+    if (*size != entry.size) entry.file.set_integer(field::kFileSize, static_cast<std::int64_t>(*size));
     entry.file.set_bytes(field::kFilePath, inventory.path_of_copy(entry.path));
   }
   record.set_record(field::kDataFile, entry.file);

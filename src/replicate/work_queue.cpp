@@ -101,10 +101,8 @@ void WorkQueue::serve(const std::stop_token& stop) {
 
     lock.unlock();
     bool succeeded = false;
-    try {
-      succeeded = work_(id);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it counts as a failure, or ends the loop.
-    }
+    // A stop ends the loop, and anything else counts as a failure.
+    ignoring_errors([&] { succeeded = work_(id); });
     lock.lock();
 
     Running done = running_.extract(id).mapped();

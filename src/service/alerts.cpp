@@ -25,6 +25,11 @@ void Alerts::review(const Json& job) {
   if (is_on && failing >= settings_.failing_tables)
     failure = cat("has {} failing", count_of(static_cast<std::uint64_t>(failing), "table"));
   if (is_on && !status.string("poll_error").empty()) failure = "cannot poll: " + status.string("poll_error");
+  const Json& tables = status["tables"];
+  if (is_on && tables.integer("dropped") > 0 &&
+      failing + tables.integer("current") + tables.integer("waiting") + tables.integer("copying") == 0) {
+    failure = "has a source that has lost all its tables";
+  }
   update(job, "failure", failure);
 
   const std::string checked = status["last_check"]["status"].text();

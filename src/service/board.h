@@ -18,12 +18,12 @@ class Board : public Observer {
   void end_run(bool looked_at_all);
 
   void warned(const std::string& message) override;
-  void queued(const std::string& table) override;
+  void queued(const std::string& name) override;
   void polled(std::int64_t time_ms, const std::string& error) override;
-  void vanished(const std::string& table, bool kept) override;
-  void missing(const std::string& table) override;
-  void planned(const std::string& table, std::uint64_t files, std::uint64_t bytes) override;
-  void advanced(const std::string& table, std::uint64_t files, std::uint64_t bytes) override;
+  void vanished(const std::string& name, bool kept) override;
+  void missing(const std::string& name) override;
+  void planned(const std::string& name, std::uint64_t files, std::uint64_t bytes) override;
+  void advanced(const std::string& name, std::uint64_t files, std::uint64_t bytes) override;
   void finished(const TableReport& report) override;
 
   // Sorted by name.

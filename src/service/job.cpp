@@ -24,7 +24,7 @@ Json saved_state(Database& database, const std::string& id) {
 
 }  // namespace
 
-Job::Job(std::string id, Database& database, History& history, Feed& feed)
+Job::Job(const std::string& id, Database& database, History& history, Feed& feed)
     : Job(id, database, history, feed, saved_state(database, id)) {}
 
 Job::Job(std::string id, Database& database, History& history, Feed& feed, const Json& saved)
@@ -76,13 +76,13 @@ void Job::launch(const OperationOptions& options) {
 
 void Job::run(const Definition& definition, const OperationOptions& options) {
   std::optional<std::string> failure;
-  try {
+  // Whoever stopped it sets the state.
+  ignoring_errors([&] {
     failure = failure_of([&] {
       if (const auto* replication = std::get_if<Replication>(&definition)) replicate(*replication, options);
       if (const auto* watch = std::get_if<Monitor>(&definition)) monitor(*watch);
     });
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): whoever stopped it sets the state.
-  }
+  });
   const StopScope shielded;
   failure_of([&] {
     recorder_.end_run(false);
@@ -92,8 +92,7 @@ void Job::run(const Definition& definition, const OperationOptions& options) {
   });
 }
 
-void Job::replicate(const Replication& job, const OperationOptions& given) {
-  OperationOptions options = given;
+void Job::replicate(const Replication& job, OperationOptions options) {
   options.clean_up = true;
   OpenRoute opened(job, recorder_);
   check_warehouses(opened.route());

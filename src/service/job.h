@@ -13,7 +13,7 @@ class Job {
  public:
   using Definition = std::variant<Replication, Monitor>;
 
-  Job(std::string id, Database& database, History& history, Feed& feed);
+  Job(const std::string& id, Database& database, History& history, Feed& feed);
   // Leaves the stored state as it is, so that the job goes on after a restart.
   ~Job();
 
@@ -35,7 +35,7 @@ class Job {
 
   void launch(const OperationOptions& options);
   void run(const Definition& definition, const OperationOptions& options);
-  void replicate(const Replication& job, const OperationOptions& options);
+  void replicate(const Replication& job, OperationOptions options);
   void monitor(const Monitor& job);
   void set_state(std::string state, std::string reason = "");
 

@@ -18,6 +18,7 @@ CREATE TABLE operations (id BIGINT PRIMARY KEY, job TEXT NOT NULL, namespace TEX
   duration_ms BIGINT NOT NULL, files BIGINT NOT NULL, bytes BIGINT NOT NULL, error TEXT NOT NULL);
 CREATE INDEX operations_by_job ON operations (job, id);
 CREATE INDEX operations_by_table ON operations (job, table_name, id);
+CREATE INDEX operations_by_namespace ON operations (job, namespace, id);
 CREATE INDEX operations_by_status ON operations (job, status, id);
 CREATE INDEX operations_by_type ON operations (job, type, id);
 CREATE TABLE transfers (id BIGINT PRIMARY KEY, operation_id BIGINT NOT NULL, source TEXT NOT NULL,

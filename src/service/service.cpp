@@ -52,10 +52,8 @@ void Service::resume() {
   sync_jobs();
   housekeeper_ = std::jthread([this](const std::stop_token& stop) {
     const StopScope stoppable(stop);
-    try {
-      keep_house();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it ends only by being stopped.
-    }
+    // It ends only by being stopped.
+    ignoring_errors([&] { keep_house(); });
   });
 }
 

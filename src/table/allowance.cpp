@@ -16,11 +16,11 @@ bool run_until(const std::function<bool()>& must_pause, const std::function<void
   const std::stop_callback pass_on(current_stop_token(), [&] { pause.request_stop(); });
   const std::jthread guard([&](const std::stop_token& done) {
     const StopScope until_done(done);
-    try {
+    // It is stopped when the work ends.
+    ignoring_errors([&] {
       while (!must_pause()) sleep_seconds(kCheckEverySeconds);
       pause.request_stop();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the work has ended.
-    }
+    });
   });
   try {
     const StopScope pausable(pause.get_token());

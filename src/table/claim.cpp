@@ -12,7 +12,7 @@ Claim try_claim(const std::string& name) {
   static std::map<std::string, std::weak_ptr<void>> claims;
   const std::scoped_lock lock(mutex);
   std::erase_if(claims, [](const auto& claim) { return claim.second.expired(); });
-  const Claim claim = std::make_shared<bool>();
+  Claim claim = std::make_shared<bool>();
   return claims.emplace(name, claim).second ? claim : nullptr;
 }
 

@@ -21,6 +21,6 @@ struct Diagnosis {
 // A source is only read. A target is also written to: a small file, which is removed again.
 Diagnosis diagnose_warehouse(const std::string& name, const Warehouse& warehouse, bool is_target);
 // Only reads. A target need not exist yet.
-Diagnosis diagnose_catalog(const CatalogConfig& catalog, bool is_target);
+Diagnosis diagnose_catalog(const CatalogConfig& config, bool is_target);
 
 }  // namespace serac

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/stop.h"
 
 namespace serac {
 namespace {
@@ -40,18 +41,20 @@ Watcher::Changes Watcher::poll() {
   if (moved) trust_ = Trust::kBelieved;
   const bool must_list = !events || event_id_.value_or(0) == 0 || trust_ == Trust::kDisbelieved ||
                          events->has_gap || !events->namespaces.empty();
-  const double interval = trust_ == Trust::kBelieved ? kListEverySeconds : kListUntriedEverySeconds;
 
   Changes changes;
-  if (must_list || !listed_at_seconds_ || steady_seconds() - *listed_at_seconds_ > interval) {
-    const bool is_first = !listed_at_seconds_;
+  bool unexplained = false;
+  if (must_list || !listed_at_seconds_ ||
+      (trust_ == Trust::kUntried && steady_seconds() - *listed_at_seconds_ > kListUntriedEverySeconds)) {
+    unexplained = listed_at_seconds_ && !moved;
     changes = list_all();
-    if (!is_first && !moved && !(changes.changed.empty() && changes.gone.empty()))
-      trust_ = Trust::kDisbelieved;
   } else if (events) {
+    unexplained = !moved;
+    events->tables.append_range(reconcile());
     changes = look_at(events->tables);
     changes.is_complete = trust_ == Trust::kBelieved;
   }
+  if (unexplained && !(changes.changed.empty() && changes.gone.empty())) trust_ = Trust::kDisbelieved;
   if (events) event_id_ = events->last_id;
   return changes;
 }
@@ -64,6 +67,26 @@ std::optional<std::string> Watcher::location_of(const TableId& id) const {
     if (error.fault() == Fault::kTransient || error.fault() == Fault::kStopped) throw;
     return cat("unknown at {}", now_ms());
   }
+}
+
+std::vector<TableId> Watcher::reconcile() {
+  if (!listing_.valid() && steady_seconds() - listed_at_seconds_.value_or(0) > kListEverySeconds) {
+    listing_ = std::async(std::launch::async, [this, stop = current_stop_token()] {
+      const StopScope stoppable(stop);
+      return selection_.neighbours(catalog_);
+    });
+  }
+  if (!listing_.valid() || listing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return {};
+  std::map<TableId, std::string> unlisted = locations_;
+  std::vector<TableId> doubtful;
+  for (Selected& table : listing_.get()) {
+    if (table.kind == ObjectKind::kOther) continue;
+    const auto known = unlisted.extract(table.id);
+    if (known.empty() || known.mapped() != table.metadata_location) doubtful.push_back(std::move(table.id));
+  }
+  doubtful.append_range(unlisted | std::views::keys);
+  listed_at_seconds_ = steady_seconds();
+  return doubtful;
 }
 
 // Glue renames in two steps, between which a table has both names.

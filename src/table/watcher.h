@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 #include <optional>
 #include <vector>
@@ -32,6 +33,8 @@ class Watcher {
   std::optional<Events> read_events();
   void hold_back_twins(std::vector<Selected>& tables);
   Changes list_all();
+  // The tables in which a listing, made without holding up the polls, differs from what is known.
+  std::vector<TableId> reconcile();
   Changes look_at(std::vector<TableId> tables);
   // A table that cannot be asked for gets a new answer each time, so that its operation tells why.
   std::optional<std::string> location_of(const TableId& id) const;
@@ -46,6 +49,7 @@ class Watcher {
   Trust trust_ = Trust::kUntried;
   std::map<TableId, double> twins_since_seconds_;
   bool events_refused_ = false;
+  std::future<std::vector<Selected>> listing_;
 };
 
 }  // namespace serac

@@ -72,10 +72,8 @@ Copier::Copier(const Storage& source, Storage& target, const Strings& roots, Tra
 }
 
 Copier::~Copier() {
-  try {
-    flush();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next run copies them again.
-  }
+  // If this fails, the next run copies them again.
+  ignoring_errors([&] { flush(); });
 }
 
 WriteBatch& Copier::batch_for(const std::string& path) {

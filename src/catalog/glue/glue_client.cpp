@@ -63,7 +63,7 @@ Json GlueClient::call(std::string_view operation, Json arguments, bool repeatabl
            {{"Content-Type", "application/x-amz-json-1.1"}, {"X-Amz-Target", cat("AWSGlue.{}", operation)}},
            body,
            AwsSigning{credentials_->keys(), region_, "glue"}});
-      const Json reply = Json::parse_or_null(response.body);
+      Json reply = Json::parse_or_null(response.body);
       if (response.ok() && repeatable && !reply.is_object())
         fail(Fault::kFailed, "{} does not answer like Glue", endpoint_);
       if (response.ok()) return reply;

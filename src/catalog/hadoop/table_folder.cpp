@@ -80,8 +80,7 @@ std::string commit_to_folder(Storage& storage, const std::string& folder, const 
   }
   continue_metadata_log(metadata, base != nullptr ? base->metadata : Json(), previous);
   const std::int64_t version = version_in(file_name(previous)).value_or(0) + 1;
-  const std::string location =
-      join_path(folder, cat("metadata/v{}{}", version, metadata_file_suffix(metadata)));
+  std::string location = join_path(folder, cat("metadata/v{}{}", version, metadata_file_suffix(metadata)));
   const std::string bytes = encode_metadata_file(metadata, location);
 
   throw_if_stopped();

@@ -28,8 +28,8 @@ double seconds_of(const Properties& properties, std::string_view key, std::int64
 
 }  // namespace
 
-TableLock::TableLock(Metastore& metastore, const TableId& id)
-    : metastore_(metastore), table_(id), agent_("serac-" + random_uuid()) {
+TableLock::TableLock(Metastore& metastore, TableId id)
+    : metastore_(metastore), table_(std::move(id)), agent_("serac-" + random_uuid()) {
   try {
     acquire();
   } catch (const Error&) {
@@ -74,16 +74,15 @@ void TableLock::confirm() {
 
 void TableLock::keep_alive(const std::stop_token& done) {
   const StopScope until_done(done);
-  try {
+  // The committer's own confirm() reports a lost lock.
+  ignoring_errors([&] {
     const double interval =
         seconds_of(metastore_.properties(), "iceberg.hive.lock-heartbeat-interval-ms", 30'000);
     while (true) {
       sleep_seconds(interval);
       confirm();
     }
-  } catch (
-      const Error&) {  // NOLINT(bugprone-empty-catch): the committer's own confirm() reports a lost lock.
-  }
+  });
 }
 
 // A lock that cannot be released times out.

@@ -11,7 +11,7 @@ namespace serac {
 class TableLock {
  public:
   // Waits for it, as long as iceberg.hive.lock-timeout-ms says.
-  TableLock(Metastore& metastore, const TableId& id);
+  TableLock(Metastore& metastore, TableId id);
   ~TableLock();
 
   // Throws kTransient if the lock has been lost.

@@ -116,7 +116,7 @@ RestReply RestClient::send(const std::string& method, const std::string& url, co
     HttpRequest request = request_for(method, url, token);
     request.body = body;
     const HttpResponse response = http_.send(request);
-    const RestReply reply{response.status, Json::parse_or_null(response.body)};
+    RestReply reply{response.status, Json::parse_or_null(response.body)};
     // After these the server has not acted, so even a commit may be sent again.
     const bool token_expired = token_ && (reply.status == 401 || reply.status == 419);
     if (token_expired && tries < 3) {

@@ -113,13 +113,14 @@ class Scan {
   }
 
   const std::set<std::string>& keys_in(const ScanFile& file) {
-    const auto [keys, is_new] = keys_.try_emplace(file.path);
+    const bool is_new = !keys_.contains(file.path);
+    std::set<std::string>& keys = keys_[file.path];
     const auto add = [&](const Json& row) {
-      keys->second.insert(key_of(row, type_, file.equality_ids));
+      keys.insert(key_of(row, type_, file.equality_ids));
       return true;
     };
     if (is_new) read_rows(file, [](std::int64_t) { return true; }, add);
-    return keys->second;
+    return keys;
   }
 
   bool is_deleted_by_value(const Json& row, const ScanFile& data) {

@@ -180,11 +180,12 @@ std::vector<CheckReport> check_tables(const Route& route, const Selection& selec
   const std::vector<std::pair<TableId, ObjectKind>> tables(found.begin(), found.end());
   std::vector<CheckReport> reports(tables.size());
   const auto check = [&](std::size_t index) {
-    const auto& [id, kind] = tables[index];
-    reports[index] = kind == ObjectKind::kOther ? CheckReport{.table = id.to_string(),
-                                                              .status = CheckStatus::kSkipped,
-                                                              .error = "it is not an Iceberg table"}
-                                                : check_table(route, {id, id}, options);
+    const TableId& id = tables[index].first;
+    reports[index] = tables[index].second == ObjectKind::kOther
+                         ? CheckReport{.table = id.to_string(),
+                                       .status = CheckStatus::kSkipped,
+                                       .error = "it is not an Iceberg table"}
+                         : check_table(route, {id, id}, options);
     if (!in_source.contains(id)) failure_of([&] { excuse_if_renamed(route, id, in_source, reports[index]); });
     route.observer.checked(reports[index]);
   };

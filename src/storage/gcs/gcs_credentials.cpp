@@ -57,7 +57,7 @@ std::unique_ptr<AccessToken> find_gcs_token(const Properties& properties) {
   if (boolean_property(properties, "gcs.no-auth", false)) return nullptr;
   if (const auto token = find_property(properties, {"gcs.oauth2.token"})) {
     const HttpResponse granted{.status = 200, .body = Json::object({{"access_token", *token}}).dump()};
-    return std::make_unique<AccessToken>("gcs.oauth2.token", [granted] { return granted; });
+    return std::make_unique<AccessToken>("gcs.oauth2.token", [granted] { return HttpResponse(granted); });
   }
   const HttpClient http(properties);
   if (const auto text = find_property(properties, {"gcs.credentials-key"})) return token_for_key(*text, http);

@@ -144,7 +144,7 @@ bool rename_file(const std::string& from, const std::string& to, bool replace) {
 }
 
 std::string create_folders(const std::string& folder) {
-  const std::string parent(parent_folder(folder));
+  std::string parent(parent_folder(folder));
   if (mkdir(folder.c_str(), 0777) == 0) return parent;
   if (errno == EEXIST) return folder;
   if (errno != ENOENT || parent == folder) fail_with_errno("create the folder", folder);

@@ -97,10 +97,10 @@ bool S3Store::upload_parts(const std::string& path, const CopySource& source, co
   const HttpFields upload{{"uploadId", Xml::parse(client_.send(start).body)["UploadId"].text}};
   const auto abort = [&] {
     const StopScope shielded;
-    try {
+    // The failure that led here says more than one of this would.
+    ignoring_errors([&] {
       client_.send({.method = "DELETE", .path = path, .query = upload, .expected_failures = {404}});
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure says more.
-    }
+    });
   };
 
   try {

@@ -45,10 +45,11 @@ TEST_F(StoreConformance, KeepsAwkwardNamesApart) {
   Strings names{"a b",   "a%20b",      "a+b",           "x=%2F", "100%",
                 "q?x#y", "größe-日本", "semi;colon&co", "it's",  "end "};
   std::ranges::sort(names);
-  for (const std::string& name : names) ASSERT_TRUE(storage.create(path(name + "/" + name), name)) << name;
+  for (const std::string& name : names)
+    ASSERT_TRUE(storage.create(path(join_path(name, name)), name)) << name;
   Strings folders;
   for (const std::string& name : names) {
-    EXPECT_EQ(storage.read(path(name + "/" + name)), name);
+    EXPECT_EQ(storage.read(path(join_path(name, name))), name);
     EXPECT_EQ(names_in(path(name)), Strings{name});
     folders.push_back(name + "/");
   }
