@@ -116,6 +116,11 @@ class Server::State {
     auto file = built_in_files().find(request.path);
     if (file == built_in_files().end() && is_view) file = built_in_files().find("/index.html");
     if (file == built_in_files().end()) return send(router_.answer(request), out);
+    if (file->first.starts_with("/assets/")) {
+      // Their names hold a hash of their content.
+      out.headers.erase("Cache-Control");
+      out.set_header("Cache-Control", "max-age=31536000, immutable");
+    }
     send({200, std::string(file->second), content_type_of(file->first)}, out);
   }
 

@@ -256,7 +256,10 @@ void run_attempts(const Route& route, const TableNames& names, const OperationOp
   for (int attempts = 1;; ++attempts, loaded.reset()) {
     TablePair pair = loaded ? std::move(*loaded) : load_pair(route, names, options);
     if (options.restore_as) options.restore_as(pair.source.metadata);
-    if (!pair.target) route.observer.missing(report.table);
+    if (!pair.target) {
+      report.type = OperationType::kCreate;
+      route.observer.missing(report.table);
+    }
     if (pair.source.is_view() && !route.target.abilities().views) {
       report.status = TableStatus::kSkipped;
       report.error = "it is a view, and the target catalog takes no views";

@@ -23,7 +23,7 @@ Board::Board(const Json& saved) : continuous_(saved["continuous"] == Json(true))
     tables_[table.string("table")] = {
         .state = table.string("state") == "copying" ? "waiting" : table.string("state"),
         .recovery_point_ms = table.optional_integer("recovery_point_ms").value_or(0),
-        .first_seen_ms = now_ms(),
+        .first_seen_ms = table.optional_integer("first_seen_ms").value_or(now_ms()),
         .deletion_held = table["deletion_held"] == Json(true),
         .error = table["error"].text()};
   }
@@ -191,10 +191,13 @@ Json Board::summary() const {
 }
 
 Json Board::to_saved() const {
-  Json saved = Json::object({{"tables", Json::array(tables())}});
   const std::scoped_lock lock(mutex_);
-  saved.set("continuous", continuous_);
-  return saved;
+  Json tables = Json::array();
+  for (const auto& [name, table] : tables_) {
+    tables.push_back(describe(name, table));
+    tables.items().back().set("first_seen_ms", table.first_seen_ms);
+  }
+  return Json::object({{"tables", std::move(tables)}, {"continuous", continuous_}});
 }
 
 }  // namespace serac

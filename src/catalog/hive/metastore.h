@@ -15,6 +15,7 @@ class Metastore {
 
   const Properties& properties() const { return properties_; }
   const Strings& addresses() const { return addresses_; }
+  std::mutex& lock_calls() { return lock_calls_; }
 
   // Both throw kFailed for a declared exception other than those `expected`. Only read retries.
   MetastoreReply read(std::string_view method, const Thrift& arguments,
@@ -31,6 +32,7 @@ class Metastore {
 
   const Properties properties_;
   Strings addresses_;
+  std::mutex lock_calls_;
   mutable std::mutex mutex_;
   mutable std::vector<std::unique_ptr<MetastoreConnection>> idle_;
   mutable std::size_t preferred_ = 0;

@@ -22,6 +22,13 @@ Thrift naming(std::int64_t lock_id) {
   return Thrift::record({{1, Thrift::record({{1, Thrift::i64(lock_id)}})}});
 }
 
+// The metastore serves these calls one by one anyway, and Hive 4 on Derby deadlocks when they overlap.
+template <typename Call>
+MetastoreReply in_turn(Metastore& metastore, const Call& call) {
+  const std::scoped_lock lock(metastore.lock_calls());
+  return call();
+}
+
 double seconds_of(const Properties& properties, std::string_view key, std::int64_t fallback_ms) {
   return static_cast<double>(count_property(properties, key, fallback_ms)) / 1000;
 }
@@ -52,14 +59,15 @@ void TableLock::acquire() {
                                            {6, Thrift::i32(kNoTransaction)}});
   const Thrift request = Thrift::record(
       {{1, Thrift::list({component})}, {3, hadoop_user_name()}, {4, host_name()}, {5, agent_}});
-  Thrift lock = metastore_.write("lock", Thrift::record({{1, request}})).value;
+  Thrift lock =
+      in_turn(metastore_, [&] { return metastore_.write("lock", Thrift::record({{1, request}})); }).value;
   lock_id_ = lock[1].integer();
 
   const double patience = seconds_of(metastore_.properties(), "iceberg.hive.lock-timeout-ms", 180'000);
   const double deadline = steady_seconds() + patience;
   for (int checks = 1; lock[2].integer() == kWaiting && steady_seconds() < deadline; ++checks) {
     RetryPolicy{.first_wait_seconds = 0.05, .longest_wait_seconds = 2}.wait_before_retry(checks);
-    lock = metastore_.read("check_lock", naming(lock_id_)).value;
+    lock = in_turn(metastore_, [&] { return metastore_.read("check_lock", naming(lock_id_)); }).value;
   }
   if (lock[2].integer() != kAcquired) {
     fail(Fault::kFailed, "another writer has held the metastore's lock on {} for over {}", table_.to_string(),
@@ -68,7 +76,10 @@ void TableLock::acquire() {
 }
 
 void TableLock::confirm() {
-  if (metastore_.read("heartbeat", naming(lock_id_), {kNoSuchLock}).exception == 0) return;
+  if (in_turn(metastore_, [&] {
+        return metastore_.read("heartbeat", naming(lock_id_), {kNoSuchLock});
+      }).exception == 0)
+    return;
   fail(Fault::kTransient, "the metastore's lock on {} was lost", table_.to_string());
 }
 
@@ -97,7 +108,8 @@ void TableLock::release() {
         if (lock[kShownAgent].text() == agent_) lock_id_ = lock[1].integer();
       }
     }
-    if (lock_id_ != 0) metastore_.read("unlock", naming(lock_id_), {kNoSuchLock});
+    if (lock_id_ != 0)
+      in_turn(metastore_, [&] { return metastore_.read("unlock", naming(lock_id_), {kNoSuchLock}); });
   });
 }
 
