@@ -60,6 +60,7 @@ void describe_table(const Json& metadata, Strings& facts) {
 
 }  // namespace
 
+// Replicas store the result, so any change to it would make them all look tampered with.
 std::string state_digest(const Json& metadata) {
   Strings facts{cat("table {} {} {}", uuid_of(metadata), metadata["format-version"].text(),
                     metadata["location"].text())};

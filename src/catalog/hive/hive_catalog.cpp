@@ -57,7 +57,9 @@ HiveCatalog::HiveCatalog(const Properties& properties, std::string warehouse, St
 }
 
 std::string HiveCatalog::identity() const {
-  return cat("hive:{}#{}", std::ranges::min(metastore_.addresses()), catalog_);
+  Strings addresses = metastore_.addresses();
+  std::ranges::sort(addresses);
+  return cat("hive:{}#{}", join(addresses, ","), catalog_);
 }
 
 std::string HiveCatalog::qualified(const std::string& database) const {

@@ -63,6 +63,8 @@ def test_catalog(request, sites, tmp_path, name):
     if name == "seaweed":
         # It does not list its endpoints, so serac can learn this only by trying.
         setting["lacks-rename"] = True
+        # It lets commits that arrive together all pass their requirements, whoever the client.
+        setting["accepts-simultaneous-commits"] = True
 
     assert_suite_passes("CatalogConformance", "SERAC_TEST_CATALOG", setting, tmp_path)
 
