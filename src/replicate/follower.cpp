@@ -32,7 +32,7 @@ class Follower {
   void run(std::int64_t poll_ms) {
     for (int failures = 0;;) {
       const std::int64_t start_ms = now_ms();
-      const std::optional<std::string> error = failure_of([&] { poll(start_ms); });
+      const std::optional<std::string> error = failure_of([&] { poll(); });
       if (!error) look_at_target();
       route_.observer.polled(vouched_ms_, error.value_or(target_error_));
       if (!error) {
@@ -53,7 +53,7 @@ class Follower {
     bool deletion_held = false;
   };
 
-  void poll(std::int64_t start_ms) {
+  void poll() {
     const Watcher::Changes changes = watcher_.poll();
     const bool is_first = std::exchange(is_first_poll_, false);
     for (const TableId& id : changes.gone) {
@@ -65,7 +65,7 @@ class Follower {
       look_for_drops_ms_ = now_ms() + kDropAfterMs;
     }
     enqueue(changes.changed, is_first ? WorkQueue::Urgency::kRoutine : WorkQueue::Urgency::kChanged);
-    if (changes.is_complete) vouched_ms_ = start_ms;
+    vouched_ms_ = std::max(vouched_ms_, changes.complete_to_ms);
   }
 
   // All at once, so that of two tables that have swapped names neither counts as up to date.

@@ -30,6 +30,7 @@ std::optional<Events> Watcher::read_events() {
 }
 
 Watcher::Changes Watcher::poll() {
+  const std::int64_t start_ms = now_ms();
   // The stream's end is taken before a listing, so that nothing falls between them.
   std::optional<Events> events;
   if (listed_at_seconds_) {
@@ -44,15 +45,17 @@ Watcher::Changes Watcher::poll() {
 
   Changes changes;
   bool unexplained = false;
-  if (must_list || !listed_at_seconds_ ||
-      (trust_ == Trust::kUntried && steady_seconds() - *listed_at_seconds_ > kListUntriedEverySeconds)) {
+  if (must_list || !listed_at_seconds_) {
     unexplained = listed_at_seconds_ && !moved;
     changes = list_all();
+    if (twins_since_seconds_.empty()) changes.complete_to_ms = start_ms;
   } else if (events) {
     unexplained = !moved;
-    events->tables.append_range(reconcile());
+    const std::optional<std::vector<TableId>> doubtful = reconcile();
+    if (doubtful) events->tables.append_range(*doubtful);
     changes = look_at(events->tables);
-    changes.is_complete = trust_ == Trust::kBelieved;
+    if (doubtful) changes.complete_to_ms = listing_began_ms_;
+    if (trust_ == Trust::kBelieved) changes.complete_to_ms = start_ms;
   }
   if (unexplained && !(changes.changed.empty() && changes.gone.empty())) trust_ = Trust::kDisbelieved;
   if (events) event_id_ = events->last_id;
@@ -69,14 +72,18 @@ std::optional<std::string> Watcher::location_of(const TableId& id) const {
   }
 }
 
-std::vector<TableId> Watcher::reconcile() {
-  if (!listing_.valid() && steady_seconds() - listed_at_seconds_.value_or(0) > kListEverySeconds) {
+std::optional<std::vector<TableId>> Watcher::reconcile() {
+  const double interval = trust_ == Trust::kBelieved ? kListEverySeconds : kListUntriedEverySeconds;
+  if (!listing_.valid() && steady_seconds() - listed_at_seconds_.value_or(0) > interval) {
+    listing_began_ms_ = now_ms();
     listing_ = std::async(std::launch::async, [this, stop = current_stop_token()] {
       const StopScope stoppable(stop);
       return selection_.neighbours(catalog_);
     });
   }
-  if (!listing_.valid() || listing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return {};
+  if (!listing_.valid() || listing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    return std::nullopt;
+  }
   std::map<TableId, std::string> unlisted = locations_;
   std::vector<TableId> doubtful;
   for (Selected& table : listing_.get()) {
@@ -122,7 +129,7 @@ Watcher::Changes Watcher::list_all() {
 
   hold_back_twins(tables);
 
-  Changes changes{.is_complete = twins_since_seconds_.empty()};
+  Changes changes;
   std::map<TableId, std::string> locations;
   for (Selected& table : tables) {
     if (table.metadata_location.empty()) continue;

@@ -17,7 +17,7 @@ class Watcher {
   struct Changes {
     std::vector<TableId> changed;  // At first, every table.
     std::vector<TableId> gone;
-    bool is_complete = true;  // Otherwise there may be more, which a later poll will find.
+    std::int64_t complete_to_ms = 0;  // No change before this time is still to come; 0 if none is known.
   };
 
   Watcher(const Catalog& catalog, const Selection& selection, ThreadPool& pool, Observer& observer)
@@ -34,7 +34,7 @@ class Watcher {
   void hold_back_twins(std::vector<Selected>& tables);
   Changes list_all();
   // The tables in which a listing, made without holding up the polls, differs from what is known.
-  std::vector<TableId> reconcile();
+  std::optional<std::vector<TableId>> reconcile();
   Changes look_at(std::vector<TableId> tables);
   // A table that cannot be asked for gets a new answer each time, so that its operation tells why.
   std::optional<std::string> location_of(const TableId& id) const;
@@ -49,6 +49,7 @@ class Watcher {
   Trust trust_ = Trust::kUntried;
   std::map<TableId, double> twins_since_seconds_;
   bool events_refused_ = false;
+  std::int64_t listing_began_ms_ = 0;
   std::future<std::vector<Selected>> listing_;
 };
 
