@@ -155,11 +155,6 @@ std::string settings_fingerprint(const Placement& placement, const CatalogEntry&
 
 }  // namespace
 
-std::string folder_beside(const std::string& metadata_location) {
-  const std::string_view folder = parent_folder(metadata_location);
-  return std::string(file_name(folder) == "metadata" ? parent_folder(folder) : folder);
-}
-
 Placement place_replica(const Route& route, const TablePair& pair, const Standing& standing) {
   std::vector<PathRule> rules = general_rules(route);
   Placement placement{.paths = PathMap(rules), .shares_data = route.settings.data == DataChoice::kShared};

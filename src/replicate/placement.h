@@ -23,7 +23,4 @@ struct Placement {
 // Writes nothing. Throws kRefused if the replica would overlap its source.
 Placement place_replica(const Route& route, const TablePair& pair, const Standing& standing);
 
-// The table folder that a metadata file lies in.
-std::string folder_beside(const std::string& metadata_location);
-
 }  // namespace serac

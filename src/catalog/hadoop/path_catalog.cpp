@@ -12,9 +12,7 @@ constexpr std::size_t kMostFilesShown = 20;
 bool names_a_file(std::string_view path) { return path.ends_with(".json") || path.ends_with(".json.gz"); }
 
 std::string table_folder_of(const std::string& path) {
-  if (!names_a_file(path)) return path;
-  const std::string_view folder = parent_folder(path);
-  return std::string(file_name(folder) == "metadata" ? parent_folder(folder) : folder);
+  return names_a_file(path) ? folder_beside(path) : path;
 }
 
 }  // namespace

@@ -35,6 +35,11 @@ std::optional<std::int64_t> version_in(std::string_view name) {
   return parse_integer(name.substr(1, dot - 1));
 }
 
+std::string folder_beside(const std::string& metadata_location) {
+  const std::string_view folder = parent_folder(metadata_location);
+  return std::string(file_name(folder) == "metadata" ? parent_folder(folder) : folder);
+}
+
 std::string hint_path(const std::string& folder) { return join_path(folder, "metadata/version-hint.text"); }
 
 std::optional<std::int64_t> hinted_version(const Storage& storage, const std::string& folder) {

@@ -6,6 +6,9 @@ namespace serac {
 
 // A Hadoop-style table: metadata/vN.metadata.json, of which the highest N is current.
 
+// The table folder that a metadata file lies in.
+std::string folder_beside(const std::string& metadata_location);
+
 // The N in a file's name.
 std::optional<std::int64_t> version_in(std::string_view name);
 // Some readers look no further than this file.
