@@ -13,7 +13,7 @@ system: servers
 test-full: servers-full
 
 servers: $(SERVER_ENV)/.created .envs/azurite/.created .envs/fake-gcs/.created \
-	$(SERVER_JARS)/rest/launcher.jar $(SERVER_JARS)/hdfs/launcher.jar \
+	$(SERVER_JARS)/rest/launcher.jar $(SERVER_JARS)/hdfs/launcher.jar $(SERVER_JARS)/kafka/launcher.jar \
 	$(SERVER_JARS)/hive2/empty-database $(SERVER_JARS)/hive4/empty-database
 
 servers-full: servers $(SERVER_JARS)/hive3/empty-database
@@ -58,6 +58,7 @@ $(SERVER_JARS)/%/launcher.jar:
 java_sources = $(wildcard $(patsubst %,$(SERVERS)/java/%/*.java,$(1)))
 $(SERVER_JARS)/rest/launcher.jar: $(SERVER_JARS)/rest/.created $(call java_sources,rest)
 $(SERVER_JARS)/hdfs/launcher.jar: $(SERVER_JARS)/hdfs/.created $(call java_sources,hdfs)
+$(SERVER_JARS)/kafka/launcher.jar: $(SERVER_JARS)/kafka/.created $(call java_sources,kafka)
 $(SERVER_JARS)/hive2/launcher.jar: $(SERVER_JARS)/hive2/.unpacked $(call java_sources,hive hive2)
 $(SERVER_JARS)/hive3/launcher.jar: $(SERVER_JARS)/hive3/.unpacked $(call java_sources,hive hive3)
 $(SERVER_JARS)/hive4/launcher.jar: $(SERVER_JARS)/hive4/.unpacked $(call java_sources,hive)

@@ -16,38 +16,52 @@ from .environment import TOOLS, free_port, wait_until
 
 USER = "catalog"
 PASSWORD = "catalog-password"
+_HANG_SECONDS = 120
 
 
 class Postgres:
+    def __init__(self, folder=None, **settings):
+        """`folder` is where to make the scratch folder; the rest are server settings."""
+        self._parent = folder
+        self._settings = {"unix_socket_directories": "", "fsync": "off", **settings}
+
     def __enter__(self):
         self.port = free_port()
         # Not under pytest's folder, which only its owner may enter.
-        self.folder = Path(tempfile.mkdtemp(prefix="serac-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="serac-postgres-", dir=self._parent))
         (self.folder / "password").write_text(PASSWORD)
-        launcher = _unprivileged_launcher(self.folder)
+        self._launcher = _unprivileged_launcher(self.folder)
         setup = f"-D data -U {USER} --pwfile=password --auth=scram-sha-256 -E UTF8 --no-locale -N"
         subprocess.run(
-            [*launcher, TOOLS / "initdb", *setup.split()],
+            [*self._launcher, TOOLS / "initdb", *setup.split()],
             cwd=self.folder,
             check=True,
             stdout=subprocess.DEVNULL,
         )
-        options = f"-D data -h 127.0.0.1 -p {self.port} -c unix_socket_directories= -c fsync=off"
-        with (self.folder / "postgres.log").open("w") as log:
-            self.process = subprocess.Popen(
-                [*launcher, TOOLS / "postgres", *options.split()], cwd=self.folder, stderr=log
-            )
         try:
-            wait_until(self._answers, "PostgreSQL answers")
+            self.start()
         except BaseException:
             self.__exit__()
             raise
         return self
 
     def __exit__(self, *_):
-        self.process.send_signal(signal.SIGQUIT)
-        self.process.wait()
+        self.stop(signal.SIGQUIT)
         shutil.rmtree(self.folder)
+
+    def start(self):
+        options = f"-D data -h 127.0.0.1 -p {self.port}".split()
+        options += [f"--{name}={value}" for name, value in self._settings.items()]
+        with (self.folder / "postgres.log").open("a") as log:
+            self.process = subprocess.Popen(
+                [*self._launcher, TOOLS / "postgres", *options], cwd=self.folder, stderr=log
+            )
+        wait_until(self._answers, "PostgreSQL answers")
+
+    def stop(self, how=signal.SIGINT):
+        """SIGINT shuts it down in order. After SIGQUIT it has to recover, as after a crash."""
+        self.process.send_signal(how)
+        self.process.wait(_HANG_SECONDS)
 
     def create_database(self):
         name = f"catalog_{uuid.uuid4().hex[:12]}"
