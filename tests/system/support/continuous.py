@@ -44,15 +44,16 @@ class Continuous(Service):
         super().launch()
 
     def status(self):
-        return self.api.status("job")
+        return self.api.status("job", self.job.kind)
 
     def table(self, name=ORDERS):
-        tables = self.api.items("replications/job/tables")
+        tables = self.api.items(f"{self.job.kind}/job/tables")
         return next((each for each in tables if each["table"] == name), {})
 
     def operations(self, name=ORDERS):
         """The oldest first."""
-        return self.api.items("replications/job/operations", table_name=name.split(".")[-1])[::-1]
+        path = f"{self.job.kind}/job/operations"
+        return self.api.items(path, table_name=name.split(".")[-1])[::-1]
 
     def wait_for_table(self, state, name=ORDERS):
         wait_gently(lambda: self.table(name).get("state") == state, f"{name} is {state}")

@@ -8,6 +8,8 @@ from .sites import ORDERS
 
 
 class Job:
+    kind = "replications"
+
     def __init__(self, source, target, include=("sales.*",), **settings):
         self.source = source
         self.target = target
@@ -36,7 +38,7 @@ class Job:
         config = self.sections | {
             "warehouses": warehouses | self.sections["warehouses"],
             "catalogs": {site.name: site.catalog_config for site in sites},
-            "replications": {"job": job},
+            self.kind: {"job": job},
         }
         path = self.target.folder.parent / f"{self.source.name}-to-{self.target.name}.yaml"
         text = yaml.safe_dump(config)
