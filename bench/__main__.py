@@ -1,4 +1,4 @@
-"""Times serac against `cp -r` on local disk and rclone to MinIO, then measures the service."""
+"""Times serac against `cp -r` on local disk and rclone to MinIO, then the service and other jobs."""
 
 import argparse
 import statistics
@@ -10,6 +10,8 @@ from tests.system.support import environment
 from tests.system.support.minio import Minio
 
 from .destinations import Destination, LocalDisk, ObjectStore
+from .failover.report import measure_failover
+from .migration.report import measure_migration
 from .race import SERAC_NAME, race
 from .service.report import measure_service
 from .workloads import WORKLOADS, write_table
@@ -21,7 +23,7 @@ HEADER = """\
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("--only", choices=("copy", "service"), help="default: both")
+    parser.add_argument("--only", choices=("copy", "service", "failover"), help="default: all")
     parser.add_argument("--table", choices=WORKLOADS, help="default: both")
     parser.add_argument("--to", choices=("local", "minio"), help="default: both")
     parser.add_argument("--runs", type=int, default=5, help="of each command (default: 5)")
@@ -77,11 +79,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="bench-", dir=arguments.folder) as folder:
         scratch = Path(folder).resolve()
         environment.isolate(scratch)
-        if arguments.only != "service":
+        if arguments.only in (None, "copy"):
             measure_copies(arguments, scratch)
             print()
-        if arguments.only != "copy":
+        if arguments.only in (None, "service"):
             measure_service(scratch, arguments.scale)
+            print()
+        if arguments.only in (None, "failover"):
+            measure_failover(scratch, arguments.scale)
 
 
 if __name__ == "__main__":

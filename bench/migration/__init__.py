@@ -1,0 +1,1 @@
+"""Migrates a Hive table in place, with serac and with Spark."""

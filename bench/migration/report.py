@@ -1,0 +1,68 @@
+"""Lets serac and Spark take turns, checks what each made, and prints the table."""
+
+import os
+import sqlite3
+import statistics
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from pyiceberg.table import StaticTable
+
+from tests.servers.hive import HiveMetastore
+
+from .contenders import Run, run_serac, run_spark, spark_session
+from .source import ROWS_PER_FILE, write_hive_table
+
+PARTITIONS = 10_000
+
+HEADER = """\
+| Partitions | Tool | Seconds | Times serac's | Peak MiB |
+|--:|---|--:|--:|--:|"""
+
+
+def measure_migration(scratch: Path, scale: float, runs: int) -> None:
+    partitions = max(1, round(PARTITIONS * scale))
+    warehouse = scratch / "hive"
+    results = defaultdict(list)
+    with HiveMetastore() as metastore:
+        write_hive_table(metastore.port, warehouse, partitions)
+        with spark_session(metastore.uri, scratch / "spark") as spark:
+            contenders: dict[str, Callable[[Path], Run]] = {
+                "Spark": partial(run_spark, spark),
+                "serac": partial(run_serac, metastore.uri, warehouse),
+            }
+            for run in range(runs):
+                for name, migrate in contenders.items():
+                    folder = scratch / f"{name.lower()}_{run}"
+                    folder.mkdir()
+                    os.sync()  # No run pays for the writes of the one before it.
+                    results[name].append(migrate(folder))
+                    _check(folder, warehouse, partitions)
+
+    print(HEADER)
+    own = statistics.median(each.seconds for each in results["serac"])
+    for name, measured in results.items():
+        seconds = [each.seconds for each in measured]
+        median, peak = statistics.median(seconds), max(each.peak_mebibytes for each in measured)
+        spread = f"{median:.2f} ({min(seconds):.2f}-{max(seconds):.2f})"
+        print(
+            f"| {partitions:,} | {name} | {spread} | {median / own:.1f} | {peak:.0f} |", flush=True
+        )
+
+
+def _check(folder: Path, warehouse: Path, partitions: int) -> None:
+    with closing(sqlite3.connect(folder / "catalog.db")) as catalog:
+        ((location,),) = catalog.execute("SELECT metadata_location FROM iceberg_tables")
+    table = StaticTable.from_metadata(location)
+    files = [task.file for task in table.scan().plan_files()]
+    in_place = {file.partition[0] for file in files if f"{warehouse}/" in file.file_path}
+    last = table.scan(f"id = {partitions * ROWS_PER_FILE - 1}")
+    rows = sum(file.record_count for file in files)
+    found = (len(in_place), rows, len(list(last.plan_files())), last.to_arrow()["part"].to_pylist())
+    if found != (partitions, partitions * ROWS_PER_FILE, 1, [partitions - 1]):
+        raise SystemExit(
+            f"PyIceberg finds {found} partitions, rows, files and values in {location}"
+        )
