@@ -14,12 +14,16 @@ test-full: servers-full
 
 servers: $(SERVER_ENV)/.created .envs/azurite/.created .envs/fake-gcs/.created \
 	$(SERVER_JARS)/rest/launcher.jar $(SERVER_JARS)/hdfs/launcher.jar $(SERVER_JARS)/kafka/launcher.jar \
-	$(SERVER_JARS)/hive2/empty-database $(SERVER_JARS)/hive4/empty-database
+	$(SERVER_JARS)/hive2/empty-database $(SERVER_JARS)/hive4/empty-database \
+	$(SERVER_JARS)/rest-kit/launcher.jar
 
-servers-full: servers $(SERVER_JARS)/hive3/empty-database
+servers-full: servers .envs/postgres14/.created $(SERVER_JARS)/hive3/empty-database
 
 $(SERVER_ENV)/.created: $(SERVERS)/environment.yml
 	scripts/create-env $(SERVER_ENV) $<
+
+.envs/postgres14/.created: $(SERVERS)/postgres14.yml
+	scripts/create-env $(@D) $<
 
 .envs/azurite/.created: $(SERVERS)/azurite-version.txt | $(SERVER_ENV)/.created
 	$(WITH_SERVER_TOOLS) npm install --prefix $(@D) --loglevel error --ignore-scripts \
@@ -57,6 +61,7 @@ $(SERVER_JARS)/%/launcher.jar:
 
 java_sources = $(wildcard $(patsubst %,$(SERVERS)/java/%/*.java,$(1)))
 $(SERVER_JARS)/rest/launcher.jar: $(SERVER_JARS)/rest/.created $(call java_sources,rest)
+$(SERVER_JARS)/rest-kit/launcher.jar: $(SERVER_JARS)/rest-kit/.created $(call java_sources,rest-kit)
 $(SERVER_JARS)/hdfs/launcher.jar: $(SERVER_JARS)/hdfs/.created $(call java_sources,hdfs)
 $(SERVER_JARS)/kafka/launcher.jar: $(SERVER_JARS)/kafka/.created $(call java_sources,kafka)
 $(SERVER_JARS)/hive2/launcher.jar: $(SERVER_JARS)/hive2/.unpacked $(call java_sources,hive hive2)

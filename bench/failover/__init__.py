@@ -1,0 +1,1 @@
+"""How long a failover keeps writers waiting."""

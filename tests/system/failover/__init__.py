@@ -1,0 +1,1 @@
+"""Failover groups and their Iceberg REST endpoint."""

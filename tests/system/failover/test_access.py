@@ -1,0 +1,102 @@
+"""Who may use the endpoint, for which tables, and what it tells them about the storage."""
+
+import pytest
+import requests
+from pyiceberg.exceptions import ForbiddenError
+
+from support.sites import ORDERS, SCHEMA
+
+from .group import CLIENT_ID, CLIENT_SECRET, GROUP_PATH, TOKEN, table_path
+
+
+def ask_for_token(lake, **form):
+    form = {"grant_type": "client_credentials", "client_id": CLIENT_ID} | form
+    return requests.post(f"{lake.uri}/v1/oauth/tokens", data=form, timeout=120)
+
+
+def test_a_request_needs_a_token(lake):
+    for token in (None, "wrong", CLIENT_SECRET):
+        reply = lake.request("GET", "namespaces", token=token)
+        assert (reply.status_code, reply.json()["error"]["code"]) == (401, 401)
+    assert lake.request("GET", "namespaces").status_code == 200
+    lake.api.with_token(TOKEN).get(GROUP_PATH, expect=401)
+
+
+def test_a_viewer_reads_and_an_operator_writes_and_switches(lake, dr):
+    tokens = {
+        role: lake.api.post("tokens", {"name": role, "role": role})["token"]
+        for role in ("viewer", "operator")
+    }
+    body = {"namespace": ["sales"]}
+
+    assert lake.request("GET", "namespaces", token=tokens["viewer"]).status_code == 200
+    assert lake.request("POST", "namespaces", body, token=tokens["viewer"]).status_code == 403
+    assert lake.request("POST", "namespaces", body, token=tokens["operator"]).status_code == 200
+    switch = (f"{GROUP_PATH}/failover", {"to": dr.name})
+    lake.api.with_token(tokens["viewer"]).post(*switch, expect=403)
+    assert lake.api.with_token(tokens["operator"]).post(*switch)["status"] == "switched"
+
+
+def test_client_credentials_give_a_token_that_any_instance_takes(group, lake, serve):
+    lake.create_table()
+    refused = ask_for_token(lake, client_secret="wrong")
+    assert (refused.status_code, refused.json()["error"]) == (401, "invalid_client")
+    assert (
+        ask_for_token(lake, client_secret=CLIENT_SECRET, grant_type="password").status_code == 400
+    )
+
+    granted = ask_for_token(lake, client_secret=CLIENT_SECRET).json()
+
+    assert granted["token_type"].lower() == "bearer"
+    assert granted["expires_in"] > 0
+    assert lake.pyiceberg(credential=f"{CLIENT_ID}:{CLIENT_SECRET}").table_exists(ORDERS)
+    lake.kill()
+    assert serve(group).request("GET", table_path(), token=granted["access_token"]).ok
+
+
+def test_the_endpoints_secrets_are_not_shown(lake):
+    lake.create_table()
+
+    shown = lake.command("export").stdout + str(lake.api.get(GROUP_PATH)) + lake.output
+
+    assert CLIENT_ID in shown
+    assert TOKEN not in shown
+    assert CLIENT_SECRET not in shown
+
+
+def test_writes_outside_the_groups_scopes_are_refused(group, serve, prod, dr):
+    prod.create_table("hr.people")
+    group.settings["include"] = ["sales.orders"]
+    lake = serve(group)
+    lake.create_table()
+    catalog = lake.pyiceberg()
+    change = {"requirements": [], "updates": [{"action": "set-properties", "updates": {"a": "b"}}]}
+
+    for write in (
+        lambda: catalog.create_table("sales.returns", SCHEMA),
+        lambda: catalog.rename_table(ORDERS, "sales.renamed"),
+        lambda: catalog.register_table("sales.people", prod.pointers()["hr.people"]),
+        lambda: catalog.drop_table("hr.people"),
+        lambda: catalog.create_namespace("other"),
+    ):
+        with pytest.raises(ForbiddenError):
+            write()
+    assert lake.request("POST", table_path("hr.people"), change).status_code == 403
+
+    lake.wait_until_replicated()
+    assert prod.pointers().keys() == {ORDERS, "hr.people"}
+    assert dr.pointers().keys() == {ORDERS}
+
+
+@pytest.mark.parametrize("vends", [False, True])
+def test_a_table_comes_with_the_primarys_storage_settings(s3_group, serve, vends):
+    s3_group.prod.create_table()
+    s3_group.settings["endpoint"]["vend-credentials"] = vends
+    lake = serve(s3_group)
+
+    for site in (s3_group.prod, s3_group.dr):
+        lake.switch(site)
+        reply = lake.request("GET", table_path())
+        assert reply.json()["config"]["s3.endpoint"] == site.minio.endpoint
+        assert (site.minio.secret_key in reply.text) == vends
+        assert s3_group.other(site).minio.secret_key not in reply.text
