@@ -1,4 +1,4 @@
-"""Times serac against `cp -r` on local disk and rclone to MinIO, then the service and other jobs."""
+"""Times serac against `cp -r` on local disk and rclone to MinIO, then measures the rest."""
 
 import argparse
 import statistics
@@ -23,7 +23,9 @@ HEADER = """\
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("--only", choices=("copy", "service", "failover"), help="default: all")
+    parser.add_argument(
+        "--only", choices=("copy", "service", "failover", "migration"), help="default: all"
+    )
     parser.add_argument("--table", choices=WORKLOADS, help="default: both")
     parser.add_argument("--to", choices=("local", "minio"), help="default: both")
     parser.add_argument("--runs", type=int, default=5, help="of each command (default: 5)")
@@ -87,6 +89,9 @@ def main() -> None:
             print()
         if arguments.only in (None, "failover"):
             measure_failover(scratch, arguments.scale)
+            print()
+        if arguments.only in (None, "migration"):
+            measure_migration(scratch, arguments.scale, arguments.runs)
 
 
 if __name__ == "__main__":
