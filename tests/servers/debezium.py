@@ -26,6 +26,7 @@ class Debezium(Server):
             "key.converter": _JSON,
             "value.converter": _JSON,
             "offset.storage.file.filename": self.folder / "offsets",
+            "offset.flush.interval.ms": 50,
             "plugin.discovery": "service_load",  # Scanning every jar takes far longer.
         }
         file = write_properties(self.folder / "worker.properties", settings)
@@ -62,11 +63,15 @@ class Debezium(Server):
         finally:
             self._call("DELETE", f"connectors/{prefix}")
 
-    def raise_if_failed(self, prefix: str) -> None:
+    def delivered(self, prefix: str) -> int:
+        """The log position of the newest change that the broker has, with all before it."""
         status = json.loads(self._call("GET", f"connectors/{prefix}/status"))
         for part in (status["connector"], *status["tasks"]):
             if part["state"] == "FAILED":
                 raise self._error(part["trace"])
+        offsets = json.loads(self._call("GET", f"connectors/{prefix}/offsets"))["offsets"]
+        positions = (each["offset"] for each in offsets)
+        return max((each["lsn"] for each in positions if "snapshot" not in each), default=0)
 
     def _answers(self, path: str) -> bool:
         try:

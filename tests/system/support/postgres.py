@@ -9,6 +9,7 @@ import tempfile
 import uuid
 from contextlib import closing
 from pathlib import Path
+from typing import Any, Self
 
 import psycopg2
 
@@ -20,12 +21,15 @@ _HANG_SECONDS = 120
 
 
 class Postgres:
-    def __init__(self, folder=None, **settings):
-        """`folder` is where to make the scratch folder; the rest are server settings."""
+    def __init__(
+        self, folder: Path | None = None, programs: Path = TOOLS, **settings: object
+    ) -> None:
+        """Its scratch folder goes into `folder`. Other keywords are the server's settings."""
         self._parent = folder
+        self._programs = programs
         self._settings = {"unix_socket_directories": "", "fsync": "off", **settings}
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         self.port = free_port()
         # Not under pytest's folder, which only its owner may enter.
         self.folder = Path(tempfile.mkdtemp(prefix="serac-postgres-", dir=self._parent))
@@ -33,7 +37,7 @@ class Postgres:
         self._launcher = _unprivileged_launcher(self.folder)
         setup = f"-D data -U {USER} --pwfile=password --auth=scram-sha-256 -E UTF8 --no-locale -N"
         subprocess.run(
-            [*self._launcher, TOOLS / "initdb", *setup.split()],
+            [*self._launcher, self._programs / "initdb", *setup.split()],
             cwd=self.folder,
             check=True,
             stdout=subprocess.DEVNULL,
@@ -45,37 +49,39 @@ class Postgres:
             raise
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.stop(signal.SIGQUIT)
         shutil.rmtree(self.folder)
 
-    def start(self):
+    def start(self) -> None:
         options = f"-D data -h 127.0.0.1 -p {self.port}".split()
         options += [f"--{name}={value}" for name, value in self._settings.items()]
         with (self.folder / "postgres.log").open("a") as log:
             self.process = subprocess.Popen(
-                [*self._launcher, TOOLS / "postgres", *options], cwd=self.folder, stderr=log
+                [*self._launcher, self._programs / "postgres", *options],
+                cwd=self.folder,
+                stderr=log,
             )
         wait_until(self._answers, "PostgreSQL answers")
 
-    def stop(self, how=signal.SIGINT):
+    def stop(self, how: signal.Signals = signal.SIGINT) -> None:
         """SIGINT shuts it down in order. After SIGQUIT it has to recover, as after a crash."""
         self.process.send_signal(how)
         self.process.wait(_HANG_SECONDS)
 
-    def create_database(self):
+    def create_database(self) -> str:
         name = f"catalog_{uuid.uuid4().hex[:12]}"
         with closing(self._connect()) as connection:
             connection.autocommit = True
             connection.cursor().execute(f"CREATE DATABASE {name}")
         return name
 
-    def _connect(self):
+    def _connect(self) -> Any:
         return psycopg2.connect(
             host="127.0.0.1", port=self.port, user=USER, password=PASSWORD, dbname="postgres"
         )
 
-    def _answers(self):
+    def _answers(self) -> bool:
         if self.process.poll() is not None:
             raise RuntimeError(f"PostgreSQL stopped: {(self.folder / 'postgres.log').read_text()}")
         try:
@@ -85,7 +91,7 @@ class Postgres:
         return True
 
 
-def _unprivileged_launcher(folder):
+def _unprivileged_launcher(folder: Path) -> list[str]:
     """PostgreSQL refuses to run as root, so root runs it as nobody."""
     if os.geteuid() != 0:
         return []

@@ -1,0 +1,1 @@
+"""Streams from PostgreSQL, directly and through Debezium and Kafka."""

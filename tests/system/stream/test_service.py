@@ -1,0 +1,149 @@
+"""A stream as a job of the service."""
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from support import postgres, storage
+from support.service import Service
+
+from .readers import files_of
+from .stream import QUICK
+
+STAGES = ("read", "staged", "compacted", "published")
+
+pytestmark = pytest.mark.usefixtures("items")
+
+
+@pytest.fixture
+def service(stream, items, tmp_path):
+    stream.settings |= QUICK | {"start": True, "retained-wal-warning": "4MiB"}
+    with Service(tmp_path / "service", "-c", stream.write_config()) as running:
+        stream.wait_until_equal()
+        yield running
+
+
+@pytest.fixture
+def path(stream):
+    return f"streams/{stream.name}"
+
+
+def metric(service, name, **labels):
+    families = text_string_to_metric_families(service.api.send("GET", "/metrics").text)
+    (value,) = (
+        sample.value
+        for family in families
+        for sample in family.samples
+        if sample.name == name and labels.items() <= sample.labels.items()
+    )
+    return value
+
+
+def test_each_stage_counts_its_changes(service, stream, database, path):
+    api = service.api
+    api.wait_for(path, lambda job: job["status"]["tables"]["current"] == 1)
+    before = api.get(path)["status"]["stages"]
+
+    def counts(job):
+        return [job["status"]["stages"][s]["changes"] - before[s]["changes"] for s in STAGES]
+
+    database.sql("UPDATE items SET stock = 0 WHERE id <= 3")
+    status = api.wait_for(path, lambda job: counts(job) == [3, 3, 3, 3])["status"]
+
+    stream.assert_equal()
+    assert status["state"] == "replicating"
+    for name, stage in status["stages"].items():
+        assert stage["time_ms"]
+        assert stage["lag_ms"] >= 0
+        total = metric(service, "serac_stream_changes_total", stage=name)
+        assert total == stage["changes"]
+    assert "staged" in service.output
+    assert "published" in service.output
+    assert [table["table"] for table in api.items(f"{path}/tables")] == ["app.items"]
+    api.wait_for(f"{path}/operations", lambda page: len(page["items"]) >= 2)
+    assert "app.items" in service.command("status", stream.name).stdout
+
+
+def test_a_stopped_stream_shows_the_log_that_it_holds_back(service, stream, database, path):
+    service.command("stop", stream.name)
+    database.sql("INSERT INTO items SELECT n, 0, noise(n) FROM generate_series(11, 700) n")
+    copies = database.copies()
+
+    service.api.wait_for(path, lambda job: (job["status"]["retained_wal_bytes"] or 0) > 4 << 20)
+
+    assert metric(service, "serac_retained_wal_bytes") > 4 << 20
+    stream.wait_until(
+        lambda: any(e["level"] == "warning" and "WAL" in e["message"] for e in service.log),
+        "the service warns",
+    )
+    service.command("start", stream.name)
+    stream.wait_until_equal()
+    assert database.copies() == copies
+
+
+def test_it_resumes_after_the_service_is_killed(service, stream, database):
+    service.kill()
+    database.sql("DELETE FROM items WHERE id = 1")
+    service.start()
+    stream.wait_until_equal()
+
+
+def test_a_refused_table_fails_alone_until_it_is_fixed(service, stream, database, path):
+    database.sql("CREATE TABLE log (id int); INSERT INTO log VALUES (1)")
+
+    page = service.api.wait_for(f"{path}/tables", lambda page: page["items"], state="failing")
+
+    (table,) = page["items"]
+    assert (table["table"], "REPLICA IDENTITY FULL" in table["error"]) == ("app.log", True)
+    assert service.api.get(path)["status"]["state"] == "replicating"
+    database.sql("ALTER TABLE log REPLICA IDENTITY FULL")
+    stream.wait_until_equal()
+    service.api.wait_for(path, lambda job: job["status"]["tables"]["current"] == 2)
+
+
+def test_a_check_names_keys_and_repairs(service, stream, database, path):
+    def check(**options):
+        started = service.api.post(f"{path}/checks", options, expect=202)
+        return service.api.wait_for(f"checks/{started['id']}", lambda c: c["status"] != "running")
+
+    database.sql("CREATE TYPE size AS ENUM ('s'); CREATE TABLE t (id int PRIMARY KEY, size size)")
+    database.sql("INSERT INTO t VALUES (1, 's'), (2, NULL)")
+    stream.wait_until_equal()
+    assert check()["status"] == "consistent"
+    database.sql("ALTER TYPE size RENAME VALUE 's' TO 'small'")
+
+    (faulty,) = service.api.items(f"checks/{check()['id']}/results", status="inconsistent")
+
+    assert [problem["path"] for problem in faulty["problems"]] == ["id=1"]
+    assert check(repair=True)["status"] == "consistent"
+    stream.assert_equal()
+
+
+def test_resync_reloads_a_table_of_the_running_stream(service, stream, database, path):
+    lost = {file["file_path"] for file in files_of(stream.files("items"))}
+    for location in lost:
+        storage.delete(location)
+
+    service.command("resync", stream.name, "public.items")
+
+    def is_replaced():
+        return lost.isdisjoint(file["file_path"] for file in files_of(stream.files("items")))
+
+    stream.wait_until(is_replaced, "the table is loaded again")
+    stream.assert_equal()
+
+
+def test_deleting_the_stream_drops_its_slot(service, stream, database, path):
+    assert postgres.PASSWORD not in str(service.api.get(path))
+    assert postgres.PASSWORD not in service.command("export").stdout + service.output
+    service.api.post(f"{path}/stop")
+
+    service.api.delete(path)
+
+    assert (database.slots(), database.publications()) == ({}, [])
+    stream.assert_equal()
+
+
+def test_pruning_the_stream_drops_its_slot_too(service, database, path):
+    service.api.post(f"{path}/stop")
+    service.api.post("apply", {}, prune="true")
+    assert (database.slots(), database.publications()) == ({}, [])

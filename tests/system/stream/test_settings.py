@@ -1,0 +1,25 @@
+"""A mistake in a stream's settings exits with 2 before the source is touched."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"source": {}}, "source"),
+        ({"source": {"kafka": {"topics": "a"}}}, "bootstrap.servers"),
+        ({"source": {"kafka": {"bootstrap.servers": "127.0.0.1:1", "topics": "("}}}, "topics"),
+        ({"target": "nowhere"}, "nowhere"),
+        ({"deletes": "equality"}, "deletes"),
+        ({"batch-size": 0}, "batch-size"),
+        ({"sync-interval": "soon"}, "soon"),
+        ({"slot": "Not A Name"}, "slot"),
+        ({"partition-by": {"public.t": ["week(at)"]}}, "week"),
+    ],
+)
+def test_a_mistake_is_named(stream, database, settings, named):
+    stream.settings |= settings
+
+    assert named in stream.catch_up(exit_code=2).output
+
+    assert (database.slots(), database.publications()) == ({}, [])

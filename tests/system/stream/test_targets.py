@@ -1,0 +1,47 @@
+"""A stream writes to every type of catalog, and to an object store."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from backends.shared_servers import SharedServers
+from backends.site_factory import SiteFactory
+from support.sites import HadoopSite
+
+from .cases import step_by_step
+from .readers import assert_same_rows, spark_rows
+from .stream import Stream
+
+STEPS = (
+    "UPDATE items SET id = 11 WHERE id = 1",
+    "ALTER TABLE items ADD colour text DEFAULT 'red'; ALTER TABLE items DROP stock",
+    "DELETE FROM items WHERE id = 2",
+)
+
+pytestmark = pytest.mark.usefixtures("items")
+
+
+def test_a_hadoop_catalog_on_s3(database, new_site, minio):
+    stream = Stream(database, new_site("lake", HadoopSite, minio=minio))
+    stream.catch_up()
+    step_by_step(stream, STEPS)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("deletes", ["position", "vectors"])
+@pytest.mark.parametrize("catalog_type", ["glue", "hive", "rest"])
+def test_other_catalogs(database, minio, spark, tmp_path, catalog_type, deletes):
+    with ExitStack() as running:
+        sites = SiteFactory(SharedServers(running, minio), running.enter_context, spark, tmp_path)
+        site = sites.of_type(catalog_type, "target")
+        stream = Stream(database, site)
+        stream.settings |= {"partition-by": {"public.items": ["bucket(2, id)"]}, "deletes": deletes}
+        stream.catch_up()
+        assert site.table_names("app") == ["items"]
+
+        for step in STEPS:
+            database.sql(step)
+            stream.catch_up()
+            found = spark_rows(spark, f"{site.name}.app.items")
+            assert_same_rows(found, database.rows("items"), "items")
+        assert stream.verify().table["status"] == "consistent"

@@ -1,0 +1,166 @@
+"""Each type maps as docs/streams.md says, and alike from the first load and from the log."""
+
+import math
+import uuid
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
+
+import pytest
+
+from .readers import assert_same_rows, comparable, open_with_pyiceberg
+
+LAST_MOMENT = datetime(9999, 12, 31, 23, 59, 59, 999999)
+AN_ID = uuid.UUID("f0e1d2c3-b4a5-4697-8879-6a5b4c3d2e1f")
+TEXT = 'a\tb\r\n\\N "q" ñ 漢 🧊'
+
+# PostgreSQL's type: Iceberg's type, and what each input becomes.
+TYPES = {
+    "bool": ("boolean", {"t": True, "f": False}),
+    "int2": ("int", {"-32768": -32768}),
+    "int4": ("int", {"2147483647": 2**31 - 1}),
+    "int8": ("long", {str(-(2**63)): -(2**63)}),
+    "oid": ("long", {"4294967295": 2**32 - 1}),
+    "float4": ("float", {"0.375": 0.375, "NaN": math.nan, "-Infinity": -math.inf}),
+    "float8": ("double", {"5e-324": 5e-324, "0.7000000000000001": 0.7000000000000001}),
+    "numeric(9,3)": ("decimal(9, 3)", {"-0.001": Decimal("-0.001"), "NaN": None, "0": 0}),
+    "numeric(18)": ("decimal(18, 0)", {"1e17": 10**17}),
+    "numeric(38,38)": ("decimal(38, 38)", {f"-.{'9' * 38}": Decimal(f"-.{'9' * 38}")}),
+    "numeric": ("string", {"1.500": "1.500", "NaN": "NaN", "-Infinity": "-Infinity"}),
+    "numeric(39,1)": ("string", {"2": "2.0"}),
+    "numeric(4,-2)": ("string", {"1250": "1300"}),
+    "text": ("string", {TEXT: TEXT, "": "", "\\N": "\\N", "\\.": "\\."}),
+    "char(3)": ("string", {"a": "a  "}),
+    "varchar(5)": ("string", {"NULL": "NULL"}),
+    "bytea": ("binary", {"\\x005c0aff": b"\0\\\n\xff", "": b""}),
+    "uuid": ("uuid", {str(AN_ID): AN_ID}),
+    "date": (
+        "date",
+        {"1582-10-10": date(1582, 10, 10), "infinity": date.max, "-infinity": date.min},
+    ),
+    "time": ("time", {"01:02:03.04": time(1, 2, 3, 40000), "24:00": time.max}),
+    "timestamp": (
+        "timestamp",
+        {
+            "1969-12-31 23:59:59.5": datetime(1969, 12, 31, 23, 59, 59, 500000),
+            "infinity": LAST_MOMENT,
+            "-infinity": datetime.min,
+        },
+    ),
+    "timestamptz": (
+        "timestamptz",
+        {
+            "1890-01-01 05:45+05:45": datetime(1890, 1, 1, tzinfo=UTC),
+            "infinity": LAST_MOMENT.replace(tzinfo=UTC),
+        },
+    ),
+    "timetz": ("string", {"01:02:03+04": "01:02:03+04"}),
+    "interval": ("string", {"14 months 3 days 1 second": "1 year 2 mons 3 days 00:00:01"}),
+    "json": ("string", {'{"b":1,  "a":2}': '{"b":1,  "a":2}'}),
+    "jsonb": ("string", {'{"b":1,  "a":2}': '{"a": 2, "b": 1}'}),
+    "inet": ("string", {"192.0.2.1/24": "192.0.2.1/24", "192.0.2.1": "192.0.2.1"}),
+    "money": ("string", {"1234.5": "$1,234.50"}),
+    "varbit": ("string", {"0101": "0101"}),
+    "point": ("string", {"(1,2.5)": "(1,2.5)"}),
+    "daterange": ("string", {"[2020-01-02,2020-01-03]": "[2020-01-02,2020-01-04)"}),
+    "mood": ("string", {"glad": "glad"}),
+    "pair": ("string", {"(1,x y)": '(1,"x y")'}),
+    "price": ("decimal(7, 2)", {"1.5": Decimal("1.50")}),
+    "int4[]": ("list<int>", {"{1,NULL}": [1, None], "{}": [], "[5:6]={7,8}": [7, 8]}),
+    "text[]": ("list<string>", {r'{"NULL",NULL,"","{\\\"}"}': ["NULL", None, "", '{\\"}']}),
+    "bytea[]": ("list<binary>", {r'{"\\x00"}': [b"\0"]}),
+    "numeric(5,1)[]": ("list<decimal(5, 1)>", {"{-1.5}": [Decimal("-1.5")]}),
+    "timestamp[]": ("list<timestamp>", {'{"2020-01-02 03:04"}': [datetime(2020, 1, 2, 3, 4)]}),
+    "mood[]": ("list<string>", {"{glad}": ["glad"]}),
+    "box[]": ("list<string>", {"{(1,1),(0,0);(2,2),(1,1)}": ["(1,1),(0,0)", "(2,2),(1,1)"]}),
+}
+COLUMNS = {f"c{number}": kind for number, kind in enumerate(TYPES)}
+ROWS = 1 + max(len(values) for _, values in TYPES.values())
+
+# None of these may show in what serac writes.
+_ODD_HABITS = {
+    "DateStyle": "German",
+    "IntervalStyle": "iso_8601",
+    "TimeZone": "Asia/Kathmandu",
+    "extra_float_digits": "-3",
+    "bytea_output": "escape",
+    "client_encoding": "LATIN1",
+}
+
+
+def padded(values):
+    return [*values, *[None] * (ROWS - len(values))]
+
+
+def insert_rows(database, first_id):
+    inputs = zip(*(padded(values) for _, values in TYPES.values()), strict=True)
+    for number, row in enumerate(inputs, start=first_id):
+        database.sql(f"INSERT INTO t VALUES (%s{', %s' * len(row)})", number, *row)
+
+
+def test_every_type(stream, database):
+    database.sql(
+        "CREATE TYPE mood AS ENUM ('glad'); CREATE TYPE pair AS (n int, s text);"
+        "CREATE DOMAIN price AS numeric(7,2); CREATE TABLE t (id int PRIMARY KEY,"
+        f"{', '.join(f'{name} {kind}' for name, kind in COLUMNS.items())})"
+    )
+    for setting, value in _ODD_HABITS.items():
+        database.sql(f"ALTER DATABASE {database.name} SET {setting} = %s", value)
+    insert_rows(database, 0)
+    loaded = stream.catch_up()
+    insert_rows(database, ROWS)
+    streamed = stream.catch_up()
+
+    fields = stream.fields("t")
+    rows = sorted(stream.rows("t"), key=lambda row: row["id"])
+    found = {
+        kind: (str(fields[name].field_type), comparable([row[name] for row in rows]))
+        for name, kind in COLUMNS.items()
+    }
+    assert found == {
+        kind: (iceberg_type, comparable(padded(values.values()) * 2))
+        for kind, (iceberg_type, values) in TYPES.items()
+    }
+    assert [name for name, field in fields.items() if field.required] == ["id"]
+    assert "NaN" in str(loaded.table["warnings"])
+    assert "NaN" in str(streamed.table["warnings"])
+    assert stream.verify().table["status"] == "consistent"
+
+
+@pytest.mark.parametrize("path", ["load", "log"])
+def test_an_array_of_two_dimensions_does_not_pass_unnoticed(stream, database, path):
+    database.sql("CREATE TABLE t (id int PRIMARY KEY, grid int[])")
+    if path == "log":
+        stream.catch_up()
+    database.sql("INSERT INTO t VALUES (1, '{{1,2},{3,4}}')")
+
+    result = stream.catch_up()
+
+    assert stream.rows("t") == [{"id": 1, "grid": [1, 2, 3, 4]}]
+    assert "grid" in str(result.table["warnings"])
+
+
+def test_dates_beyond_the_common_era_keep_their_day(stream, database):
+    insert = "INSERT INTO t VALUES (%s, '0044-03-15 BC'), (%s, '12345-01-01')"
+    database.sql("CREATE TABLE t (id int PRIMARY KEY, day date)")
+    database.sql(insert, 1, 2)
+    stream.catch_up()
+    database.sql(insert, 3, 4)
+    stream.catch_up()
+
+    table = open_with_pyiceberg(stream.files("t")).scan().to_arrow().sort_by("id")
+    expected = database.sql("SELECT day - '1970-01-01' AS days FROM t ORDER BY id")
+    assert table["day"].cast("int32").to_pylist() == [row["days"] for row in expected]
+
+
+def test_a_stored_generated_column_is_right_or_absent(stream, database):
+    database.sql(
+        "CREATE TABLE t (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED, v int);"
+        "INSERT INTO t (id, v) VALUES (1, 1)"
+    )
+    stream.catch_up()
+    database.sql("INSERT INTO t (id, v) VALUES (2, 2)")
+    stream.catch_up()
+
+    columns = ", ".join(stream.fields("t"))
+    assert_same_rows(stream.rows("t"), database.sql(f"SELECT {columns} FROM t"), "t")
+    assert {"id", "v"} <= stream.fields("t").keys()
