@@ -14,6 +14,7 @@ from .failover.report import measure_failover
 from .migration.report import measure_migration
 from .race import SERAC_NAME, race
 from .service.report import measure_service
+from .stream.report import SIZES, measure_streams
 from .workloads import WORKLOADS, write_table
 
 HEADER = """\
@@ -24,11 +25,20 @@ HEADER = """\
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument(
-        "--only", choices=("copy", "service", "failover", "migration"), help="default: all"
+        "--only",
+        choices=("copy", "service", "failover", "migration", "stream"),
+        help="default: all",
     )
     parser.add_argument("--table", choices=WORKLOADS, help="default: both")
     parser.add_argument("--to", choices=("local", "minio"), help="default: both")
     parser.add_argument("--runs", type=int, default=5, help="of each command (default: 5)")
+    parser.add_argument(
+        "--rows",
+        type=int,
+        nargs="+",
+        default=SIZES,
+        help="of the stream's table (default: 3M, 50M)",
+    )
     parser.add_argument("--scale", type=float, default=1, help="multiplies snapshots and tables")
     parser.add_argument(
         "--folder",
@@ -92,6 +102,9 @@ def main() -> None:
             print()
         if arguments.only in (None, "migration"):
             measure_migration(scratch, arguments.scale, arguments.runs)
+            print()
+        if arguments.only in (None, "stream"):
+            measure_streams(scratch, arguments.rows, arguments.runs, arguments.scale)
 
 
 if __name__ == "__main__":

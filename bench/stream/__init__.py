@@ -1,0 +1,1 @@
+"""Measures a stream from PostgreSQL against COPY and pg_recvlogical."""
