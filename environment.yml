@@ -24,11 +24,13 @@ dependencies:
   - libdeflate=1.26
   - libparquet=25.0.0
   - libpq=18.6
+  - librdkafka=2.14.1
   - libsqlite=3.54.1
   - lz4-c=1.10.0
   - mariadb-connector-c=3.4.8
   - nlohmann_json=3.12.0
   - openssl=3.6.5
+  - orc=2.3.1
   - pugixml=1.15
   - re2=2025.11.05
   - snappy=1.2.2

@@ -11,9 +11,12 @@ find_package(re2 REQUIRED)
 find_package(roaring REQUIRED)
 find_package(Snappy REQUIRED)
 find_package(yaml-cpp REQUIRED)
+# Its CMake package does not load.
+find_library(ORC_LIBRARY orc REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate liblz4 libxxhash libzstd)
 pkg_check_modules(sql REQUIRED IMPORTED_TARGET libmariadb libpq sqlite3)
 pkg_check_modules(kerberos REQUIRED IMPORTED_TARGET krb5-gssapi)
+pkg_check_modules(kafka REQUIRED IMPORTED_TARGET rdkafka)
 target_link_libraries(PkgConfig::codecs INTERFACE Snappy::snappy)

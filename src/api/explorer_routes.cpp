@@ -28,8 +28,9 @@ Response list_matches(const Call& call) {
 
 Response preview(const Call& call) {
   call.refuse_inline_warehouses("replications");
-  const Replication job =
-      call.service.objects().config_with_draft("replications", call.body).replication(Objects::kDraft);
+  const Replication job = call.service.objects()
+                              .config_with_draft("replications", call.body)
+                              .job_as<Replication>(Objects::kDraft, "replication");
   Board board({});
   OpenRoute opened(job, board);
   check_warehouses(opened.route());

@@ -2,12 +2,11 @@
 #include <limits>
 
 #include "api/router.h"
+#include "config/document.h"
 #include "config/yaml.h"
 
 namespace serac {
 namespace {
-
-Object replication_of(const Call& call) { return call.service.objects().get("replications", call.parts[0]); }
 
 Response page_of(const Call& call, const std::string& table, const Properties& filters,
                  const std::string& column, const std::string& value) {
@@ -31,8 +30,8 @@ Response start(const Call& call, const Object& object) {
   return Response::json(call.service.describe(object));
 }
 
-Response list_tables(const Call& call) {
-  std::vector<Json> tables = call.service.job(replication_of(call))->recorder().tables();
+Response list_tables(const Call& call, const Object& object) {
+  std::vector<Json> tables = call.service.job(object)->recorder().tables();
   const std::string state = call.parameter("state");
   const std::string search = call.parameter("search");
   std::erase_if(tables, [&](const Json& table) {
@@ -48,17 +47,14 @@ Response list_tables(const Call& call) {
       {{"items", Json::array({tables.begin() + first, tables.begin() + last})}, {"total", total}}));
 }
 
-Response start_check(const Call& call) {
+Response start_check(const Call& call, const Object& object) {
   const Yaml body = Yaml::from_json(call.body, "the request");
   body.allow_only({"depth", "repair"});
   CheckOptions options{.repair = body["repair"].boolean()};
-  if (body["depth"].is_set())
-    options.depth = static_cast<Depth>(body["depth"].choice({"metadata", "files", "bytes"}));
-  const Object object = replication_of(call);
-  return Response::json(
-      call.service.checks().start(object.id, std::get<Replication>(call.service.job(object)->definition()),
-                                  options),
-      202);
+  if (body["depth"].is_set()) options.depth = static_cast<Depth>(body["depth"].choice(depth_names()));
+  const std::optional<CheckTask> task = call.service.job(object)->check_task();
+  if (!task) fail(Fault::kUsage, "this kind of job has no checks");
+  return Response::json(call.service.checks().start(object.id, *task, options), 202);
 }
 
 Response list_check_results(const Call& call) {
@@ -69,40 +65,46 @@ Response list_check_results(const Call& call) {
   return Response::json(page);
 }
 
-}  // namespace
-
-void add_job_routes(Router& router) {
-  for (const char* kind : {"replications", "monitors"}) {
-    router.add(cat("POST /api/v1/{}/{{}}/start", kind), Role::kOperator, [kind](const Call& call) {
-      return start(call, call.service.objects().get(kind, call.parts[0]));
-    });
-    router.add(cat("POST /api/v1/{}/{{}}/stop", kind), Role::kOperator, [kind](const Call& call) {
-      const Object object = call.service.objects().get(kind, call.parts[0]);
-      call.service.job(object)->stop();
-      return Response::json(call.service.describe(object));
-    });
-  }
-  router.add("GET /api/v1/replications/{}/tables", Role::kViewer, list_tables);
-  router.add("GET /api/v1/replications/{}/operations", Role::kViewer, [](const Call& call) {
+void add_kind(Router& router, std::string_view kind) {
+  const auto add = [&](std::string_view method, std::string_view path,
+                       const std::function<Response(const Call&, const Object&)>& handle) {
+    router.add(
+        cat("{} /api/v1/{}/{{}}/{}", method, kind, path), method == "GET" ? Role::kViewer : Role::kOperator,
+        [=](const Call& call) { return handle(call, call.service.objects().get(kind, call.parts[0])); });
+  };
+  add("POST", "start", start);
+  add("POST", "stop", [](const Call& call, const Object& object) {
+    call.service.job(object)->stop();
+    return Response::json(call.service.describe(object));
+  });
+  if (kind == "monitors") return;
+  add("GET", "tables", list_tables);
+  add("GET", "operations", [](const Call& call, const Object& object) {
     return page_of(
         call, "operations",
         {{"namespace", "namespace"}, {"table_name", "table_name"}, {"type", "type"}, {"status", "status"}},
-        "job", replication_of(call).id);
+        "job", object.id);
   });
-  router.add("GET /api/v1/replications/{}/totals", Role::kViewer, [](const Call& call) {
-    const std::vector<Json> days = call.service.database().select(
-        "totals", "job = ? ORDER BY day DESC LIMIT 1000", {replication_of(call).id});
+  add("GET", "totals", [](const Call& call, const Object& object) {
+    const std::vector<Json> days =
+        call.service.database().select("totals", "job = ? ORDER BY day DESC LIMIT 1000", {object.id});
     return Response::json(Json::object({{"items", Json::array(days)}}));
   });
+  add("POST", "checks", start_check);
+  add("GET", "checks",
+      [](const Call& call, const Object& object) { return page_of(call, "checks", {}, "job", object.id); });
+}
+
+}  // namespace
+
+void add_job_routes(Router& router) {
+  for (const std::string_view kind : kJobKinds) add_kind(router, kind);
   router.add("GET /api/v1/operations/{}", Role::kViewer,
              [](const Call& call) { return Response::json(row_of(call, "operations")); });
   router.add("GET /api/v1/operations/{}/transfers", Role::kViewer, [](const Call& call) {
     return page_of(call, "transfers", {}, "operation_id", row_of(call, "operations")["id"].text());
   });
 
-  router.add("POST /api/v1/replications/{}/checks", Role::kOperator, start_check);
-  router.add("GET /api/v1/replications/{}/checks", Role::kViewer,
-             [](const Call& call) { return page_of(call, "checks", {}, "job", replication_of(call).id); });
   router.add("GET /api/v1/checks/{}", Role::kViewer,
              [](const Call& call) { return Response::json(row_of(call, "checks")); });
   router.add("GET /api/v1/checks/{}/results", Role::kViewer, list_check_results);

@@ -19,8 +19,11 @@ Json merged(Json object, const Json& patch) {
 }
 
 void add_kind(Router& router, std::string_view kind) {
-  // Whoever may change an address can have the stored secrets sent there.
-  const Role writer = kind == "warehouses" || kind == "catalogs" ? Role::kAdmin : Role::kOperator;
+  // Whoever may change an address can have the stored secrets sent there; a group can vend them.
+  const Role writer =
+      kind == "warehouses" || kind == "catalogs" || kind == "streams" || kind == "failover-groups"
+          ? Role::kAdmin
+          : Role::kOperator;
   const auto named = [kind](const Call& call) { return call.service.objects().get(kind, call.parts[0]); };
   const auto save = [kind](const Call& call, const Json& body, const std::string& id) {
     call.refuse_inline_warehouses(kind);

@@ -44,7 +44,8 @@ std::optional<Strings> match(const Strings& pattern, const Strings& segments) {
 std::string audit_detail(const Request& request) {
   const Json body = Json::parse_or_null(request.body);
   Json detail = Json::object();
-  for (const char* key : {"name", "role", "overwrite", "confirm-deletions", "repair"}) {
+  for (const char* key :
+       {"name", "role", "overwrite", "confirm-deletions", "repair", "to", "hard", "validate-only", "table"}) {
     if (body.has(key)) detail.set(key, body[key]);
   }
   for (const auto& [key, value] : request.query) detail.set(key, value);
@@ -107,6 +108,7 @@ void Call::refuse_inline_warehouses(std::string_view kind) const {
 Router::Router(Service& service) : service_(service) {
   add_service_routes(*this);
   add_explorer_routes(*this);
+  add_failover_routes(*this);
   add_job_routes(*this);
   add_object_routes(*this);
 }

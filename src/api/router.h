@@ -70,6 +70,7 @@ class Router {
 };
 
 void add_explorer_routes(Router& router);
+void add_failover_routes(Router& router);
 void add_job_routes(Router& router);
 void add_object_routes(Router& router);
 void add_service_routes(Router& router);

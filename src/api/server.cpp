@@ -7,11 +7,17 @@
 #include "api/router.h"
 #include "base/bytes.h"
 #include "base/stop.h"
+#include "endpoint/endpoint.h"
 
 namespace serac {
 namespace {
 
 constexpr std::size_t kThreads = 64;
+// Writers that a switch holds must not take them all.
+constexpr std::size_t kMostThreads = 1024;
+constexpr std::string_view kEndpointPrefix = "/iceberg/";
+constexpr std::size_t kLargestApiBody = 4 * kMiB;
+constexpr std::size_t kLargestEndpointBody = 32 * kMiB;
 // Each holds a thread.
 constexpr int kMostStreams = 32;
 
@@ -81,8 +87,8 @@ class Server::State {
 
  private:
   void configure() {
-    http_->new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
-    http_->set_payload_max_length(4 * kMiB);
+    http_->new_task_queue = [] { return new httplib::ThreadPool(kThreads, kMostThreads); };
+    http_->set_payload_max_length(kLargestEndpointBody);
     http_->set_tcp_nodelay(true);
     http_->set_keep_alive_timeout(2);
     // The library's default would let a second instance share the port.
@@ -96,7 +102,13 @@ class Server::State {
                                 {"Content-Security-Policy",
                                  "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' "
                                  "data:; frame-ancestors 'none'"}});
-    const auto handle = [this](const httplib::Request& in, httplib::Response& out) { answer(read(in), out); };
+    const auto handle = [this](const httplib::Request& in, httplib::Response& out) {
+      const StopScope stoppable(stop_.get_token());
+      if (in.target.starts_with(kEndpointPrefix)) return answer_iceberg(in, out);
+      if (in.body.size() > kLargestApiBody)
+        return send(Response::problem(413, "the request is too large"), out);
+      answer(read(in), out);
+    };
     http_->Get(".*", handle).Post(".*", handle).Put(".*", handle).Patch(".*", handle).Delete(".*", handle);
     http_->set_error_handler([](const httplib::Request&, httplib::Response& out) {
       if (out.body.empty())
@@ -104,8 +116,15 @@ class Server::State {
     });
   }
 
+  void answer_iceberg(const httplib::Request& in, httplib::Response& out) {
+    Request request = read(in);
+    const EndpointReply reply = answer_endpoint(
+        service_, {in.method, request.path.substr(kEndpointPrefix.size()), std::move(request.query),
+                   in.get_header_value("Authorization"), std::move(request.body)});
+    send(Response::json(reply.body, reply.status), out);
+  }
+
   void answer(const Request& request, httplib::Response& out) {
-    const StopScope stoppable(stop_.get_token());
     if (request.method != "GET") return send(router_.answer(request), out);
     if (request.path == "/healthz") return send(Response::json(Json::object({{"status", "ok"}})), out);
     if (request.path == "/api/v1/events" && service_.tokens().find(request.token))

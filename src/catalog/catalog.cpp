@@ -5,7 +5,7 @@
 
 namespace serac {
 
-void Catalog::register_entry(const TableId& id, const CatalogEntry& /*entry*/) {
+void Catalog::register_entry(const TableId& id, const CatalogEntry* /*base*/, const CatalogEntry& /*entry*/) {
   fail(Fault::kRefused, "this catalog cannot register {}", id.to_string());
 }
 
@@ -29,6 +29,21 @@ CatalogEntry load_existing(const Catalog& catalog, const TableId& id) {
 CatalogEntry read_entry(const Storage& storage, const std::string& metadata_location) {
   const std::string bytes = storage.read(metadata_location);
   return {metadata_location, while_reading(metadata_location, [&] { return parse_metadata_file(bytes); })};
+}
+
+Properties with_changes(Properties properties, const PropertyChanges& changes) {
+  for (const auto& [key, value] : changes) {
+    properties.erase(key);
+    if (value) properties[key] = *value;
+  }
+  return properties;
+}
+
+std::vector<Namespace> all_namespaces_of(const Catalog& catalog) {
+  std::vector<Namespace> spaces = catalog.list_namespaces({});
+  for (std::size_t next = 0; next < spaces.size(); ++next)
+    spaces.append_range(catalog.list_namespaces(spaces[next]));
+  return spaces;
 }
 
 }  // namespace serac

@@ -36,6 +36,10 @@ struct Events {
   std::vector<Namespace> namespaces;  // Any table in these may have changed.
 };
 
+using PropertyChanges = std::map<std::string, std::optional<std::string>>;
+
+Properties with_changes(Properties properties, const PropertyChanges& changes);
+
 // Thread-safe. Reads retry by themselves; writes never do. A const Catalog cannot write.
 class Catalog {
  public:
@@ -87,6 +91,11 @@ class Catalog {
 
   // Its parent must exist. An existing namespace is no error.
   virtual void create_namespace(const Namespace& space, const Properties& properties) = 0;
+  // Sets those of `changes` that have a value, and removes the others. Throws kRefused where
+  // namespaces have no properties.
+  virtual void update_namespace(const Namespace& space, const PropertyChanges& changes) = 0;
+  // The caller has found it empty.
+  virtual void drop_namespace(const Namespace& space) = 0;
   // What the catalog lends for writing the files of a table that it does not hold yet.
   virtual Properties storage_properties_to_create(const TableId& /*id*/, const Json& /*metadata*/) {
     return {};
@@ -94,8 +103,8 @@ class Catalog {
   // Makes `metadata` current if `base` still is, or without a base if the name is free, and returns
   // its location. The catalog keeps the metadata log. Throws kConflict or kCommitUnknown.
   virtual std::string commit(const TableId& id, const CatalogEntry* base, Json metadata) = 0;
-  // Needs Abilities::replace_table. Gives `entry` a second name. Throws kConflict if that is taken.
-  virtual void register_entry(const TableId& id, const CatalogEntry& entry);
+  // Needs Abilities::replace_table. As commit, but of a metadata file that exists already.
+  virtual void register_entry(const TableId& id, const CatalogEntry* base, const CatalogEntry& entry);
   virtual void refresh_hint(const TableId& /*id*/, const CatalogEntry& /*current*/) {}
   // Removes the name, and leaves the data files.
   virtual void drop(const TableId& id) = 0;
@@ -108,5 +117,8 @@ CatalogEntry load_existing(const Catalog& catalog, const TableId& id);
 
 // Reads and parses a metadata file.
 CatalogEntry read_entry(const Storage& storage, const std::string& metadata_location);
+
+// At every level, each after its parent.
+std::vector<Namespace> all_namespaces_of(const Catalog& catalog);
 
 }  // namespace serac

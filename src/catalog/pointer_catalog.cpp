@@ -11,15 +11,12 @@
 #include "storage/path.h"
 
 namespace serac {
-namespace {
 
 bool descends_from(const CatalogEntry& entry, const std::string& location) {
   return entry.metadata_location == location ||
          std::ranges::any_of(entry.metadata["metadata-log"].items(),
                              [&](const Json& logged) { return logged["metadata-file"].text() == location; });
 }
-
-}  // namespace
 
 Listed listed_by_parameters(std::string name, const Properties& parameters) {
   const std::string type = to_lower(find_property(parameters, {"table_type"}).value_or(""));
@@ -70,8 +67,8 @@ std::string PointerCatalog::commit(const TableId& id, const CatalogEntry* base, 
   return location;
 }
 
-void PointerCatalog::register_entry(const TableId& id, const CatalogEntry& entry) {
-  swap_and_settle(id, nullptr, entry);
+void PointerCatalog::register_entry(const TableId& id, const CatalogEntry* base, const CatalogEntry& entry) {
+  swap_and_settle(id, base, entry);
 }
 
 void PointerCatalog::swap_and_settle(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) {

@@ -14,7 +14,7 @@ class PointerCatalog : public Catalog {
 
   std::optional<CatalogEntry> load(const TableId& id) const override;
   std::string commit(const TableId& id, const CatalogEntry* base, Json metadata) override;
-  void register_entry(const TableId& id, const CatalogEntry& entry) override;
+  void register_entry(const TableId& id, const CatalogEntry* base, const CatalogEntry& entry) override;
 
  protected:
   // Points `id` at `next` if it points at `base`, or without a base if the name is free.
@@ -34,5 +34,8 @@ std::string location_of_iceberg(const TableId& id, const Listed& listed);
 
 // Writes `metadata` under a new name that follows `previous_location`'s version, and returns it.
 std::string write_metadata_file(Storage& storage, const Json& metadata, std::string_view previous_location);
+
+// Whether `entry` is the metadata file at `location`, or has it in its log.
+bool descends_from(const CatalogEntry& entry, const std::string& location);
 
 }  // namespace serac

@@ -55,7 +55,11 @@ void add_choice(CLI::App& command, const std::string& name, const Strings& words
 CLI::App& add_command(CLI::App& program, int (*which)(const Arguments&), const std::string& name,
                       const std::string& help, Arguments& arguments) {
   CLI::App& command = *program.add_subcommand(name, help);
-  command.callback([which, &arguments] { arguments.command = which; });
+  command.callback([which, &arguments, &command] {
+    arguments.command = which;
+    const CLI::Option* server = command.get_option_no_throw("--server");
+    arguments.is_server_given = server != nullptr && !server->empty();
+  });
   if (which != demo_command && which != serve_command)
     command.add_flag("--json", arguments.json, "Print the result as one JSON object");
   if (!std::ranges::contains(
@@ -146,20 +150,21 @@ void add_duration(CLI::App& command, const std::string& name, const std::string&
   command.add_option_function<std::string>(name, take, help)->type_name("DURATION");
 }
 
+CLI::Option* add_time(CLI::App& command, const std::string& name, const std::string& help,
+                      std::optional<std::int64_t>& target_ms) {
+  const auto take = [name, &target_ms](const std::string& text) {
+    target_ms = parse_utc_time(text);
+    if (!target_ms) throw CLI::ValidationError(name, cat("'{}' is no time like 2026-01-31T12:00:00Z", text));
+  };
+  return command.add_option_function<std::string>(name, take, help)->type_name("TIME");
+}
+
 void add_restore_command(CLI::App& program, Arguments& arguments) {
   CLI::App& restore =
       add_command(program, restore_command, "restore", "Copy a table back from its replica", arguments);
   restore.add_option("JOB", arguments.first, "The replication's name")->required();
   restore.add_option("TABLE", arguments.second, "namespace.table")->required();
-  const auto take_time = [&](const std::string& text) {
-    arguments.time_ms = parse_utc_time(text);
-    if (!arguments.time_ms)
-      throw CLI::ValidationError("--at", cat("'{}' is no time like 2026-01-31T12:00:00Z", text));
-  };
-  restore
-      .add_option_function<std::string>("--at", take_time,
-                                        "As it was at that time, such as 2026-01-31T12:00:00Z")
-      ->type_name("TIME")
+  add_time(restore, "--at", "As it was at that time, such as 2026-01-31T12:00:00Z", arguments.time_ms)
       ->excludes(restore.add_option("--snapshot", arguments.snapshot_id, "As it was at that snapshot")
                      ->type_name("ID"));
   restore.add_option("--as", arguments.restored_name, "Under another name")->type_name("NAME");
@@ -223,6 +228,22 @@ void add_client_commands(CLI::App& program, Arguments& arguments) {
       ->allow_extra_args(false);
   start.add_flag("--confirm-deletions", arguments.confirm_deletions,
                  "Let a mass deletion that was held go ahead");
+  CLI::App& failover =
+      add(failover_command, "failover", "Switch a failover group's primary; without --to, show the group");
+  failover.add_option("GROUP", arguments.first, "The group's name")->required();
+  CLI::Option* to =
+      failover.add_option("--to", arguments.failover.to, "The catalog to make primary")->type_name("CATALOG");
+  failover
+      .add_flag("--hard", arguments.failover.hard,
+                "Switch whether or not the primary answers; commits may be stranded")
+      ->needs(to);
+  failover
+      .add_flag("--validate-only", arguments.failover.validate_only,
+                "Say what would be lost, and change nothing")
+      ->needs(to);
+  add_time(failover, "--if-replicated-through", "Refuse unless everything before that time has arrived",
+           arguments.failover.through_ms)
+      ->needs(to);
   add(stop_command, "stop", "Stop a job of a service")
       .add_option("JOB", arguments.first, "The job's name")
       ->required();
@@ -246,7 +267,7 @@ void add_commands(CLI::App& program, Arguments& arguments) {
   CLI::App& verify = add_command(program, verify_command, "verify", "Compare source and target", arguments);
   verify.add_option("JOB_OR_SRC", arguments.first, "A job's name, or a table as for copy")->required();
   verify.add_option("DST", arguments.second, "That table's replica");
-  add_choice<Depth>(verify, "--depth", {"metadata", "files", "bytes"}, "How far to look; files by default",
+  add_choice<Depth>(verify, "--depth", depth_names(), "How far to look; files by default",
                     arguments.check.depth);
   verify.add_flag("--repair", arguments.check.repair, "Restore what is missing or damaged from the source");
   verify.add_flag("--overwrite", arguments.check.overwrite,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/server.h"
+#include "failover/switch.h"
 #include "replicate/check/check.h"
 #include "table/explorer.h"
 
@@ -50,8 +51,12 @@ struct Arguments {
   bool serve = false;
   bool prune = false;
   std::string server_url = kUsualAddress;
+  bool is_server_given = false;
   std::string ca_file;
   Strings tables_to_overwrite;
+
+  SwitchRequest failover;
+  bool yes = false;
 };
 
 // Returns an exit code if there is nothing left to do, having printed the help or the mistake.

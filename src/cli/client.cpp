@@ -1,33 +1,15 @@
 #include <algorithm>
 
 #include "base/http.h"
+#include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "config/config_file.h"
 #include "config/document.h"
 #include "config/yaml.h"
 
 namespace serac {
 namespace {
-
-Json ask(const Arguments& arguments, const std::string& method, const std::string& path,
-         const Json& body = {}) {
-  const std::string token = environment_variable("SERAC_TOKEN").value_or("");
-  if (token.empty()) fail(Fault::kUsage, "set SERAC_TOKEN to a token of the service");
-  const std::string server = as_endpoint(
-      arguments.server_url.contains("://") ? arguments.server_url : "http://" + arguments.server_url);
-  const std::string text = body.is_null() ? "" : body.dump();
-  const HttpResponse response =
-      HttpClient({{"ssl.ca-file", arguments.ca_file}})
-          .send({method,
-                 cat("{}/api/v1/{}", server, path),
-                 {{"Authorization", "Bearer " + token}, {"Content-Type", "application/json"}},
-                 text});
-  Json reply = Json::parse_or_null(response.body);
-  if (response.ok() && reply.is_object()) return reply;
-  if (!reply.has("detail"))
-    fail(Fault::kFailed, "{} does not answer like serac: HTTP {}", server, response.status);
-  fail(response.status == 422 ? Fault::kUsage : Fault::kFailed, "{}", reply["detail"].text());
-}
 
 Json find_job(const Arguments& arguments) {
   const Json status = ask(arguments, "GET", "status");
@@ -70,6 +52,33 @@ int act_on_job(const Arguments& arguments, std::string_view action, const Json& 
 
 }  // namespace
 
+Json ask(const Arguments& arguments, const std::string& method, const std::string& path, const Json& body) {
+  const std::string token = environment_variable("SERAC_TOKEN").value_or("");
+  if (token.empty()) fail(Fault::kUsage, "set SERAC_TOKEN to a token of the service");
+  const std::string server = as_endpoint(
+      arguments.server_url.contains("://") ? arguments.server_url : "http://" + arguments.server_url);
+  const std::string text = body.is_null() ? "" : body.dump();
+  const HttpResponse response =
+      // A soft switch answers when it has caught up, however long that takes.
+      HttpClient({{"ssl.ca-file", arguments.ca_file},
+                  {"http-client.socket-timeout-ms",
+                   std::to_string(path.ends_with("/failover") ? kDayMs : kMinuteMs)}})
+          .send({method,
+                 cat("{}/api/v1/{}", server, path),
+                 {{"Authorization", "Bearer " + token}, {"Content-Type", "application/json"}},
+                 text});
+  Json reply = Json::parse_or_null(response.body);
+  if ((response.ok() && reply.is_object()) || reply.has("report")) return reply;
+  if (!reply.has("detail"))
+    fail(Fault::kFailed, "{} does not answer like serac: HTTP {}", server, response.status);
+  fail(response.status == 422 ? Fault::kUsage : Fault::kFailed, "{}", reply["detail"].text());
+}
+
+bool uses_service(const Arguments& arguments) {
+  if (!arguments.config_file.empty()) return false;
+  return arguments.is_server_given || load_config("").file.empty();
+}
+
 int apply_command(const Arguments& arguments) {
   const Json reply =
       ask(arguments, "POST", cat("apply?prune={}&dry_run={}", arguments.prune, arguments.dry_run),
@@ -96,7 +105,7 @@ int status_command(const Arguments& arguments) {
                                                          : std::vector{find_job(arguments)};
   Json result = Json::object({{"jobs", Json::array(jobs)}});
   std::string text = describe_jobs(jobs);
-  if (!arguments.first.empty() && jobs.front().string("kind") == "replications") {
+  if (!arguments.first.empty() && jobs.front().string("kind") != "monitors") {
     std::vector<Strings> rows{{"TABLE", "STATE", "LAG", "RECOVERY POINT", ""}};
     result.set("tables", Json::array());
     for (Json page; page.is_null() || !page["items"].items().empty();) {

@@ -4,14 +4,12 @@
 
 #include "base/error.h"
 #include "cli/connection.h"
+#include "cli/jobs.h"
 #include "cli/output.h"
 #include "cli/side.h"
 #include "config/config_file.h"
-#include "replicate/follower.h"
-#include "replicate/job.h"
 #include "replicate/restore.h"
 #include "storage/path.h"
-#include "table/allowance.h"
 
 namespace serac {
 namespace {
@@ -61,34 +59,6 @@ struct TwoSides {
   Connection connection;
 };
 
-template <typename Report, typename IsWell>
-int conclude(const std::vector<Report>& reports, const Arguments& arguments, const IsWell& is_well) {
-  if (arguments.json) {
-    print(as_json(reports));
-  } else if (arguments.second.empty()) {
-    print(cat("{}{}", arguments.dry_run ? "Nothing was written. A run would give " : "", summarize(reports)));
-  } else if (!reports.front().metadata_location.empty() && is_well(reports.front())) {
-    print(reports.front().metadata_location + '\n');
-  }
-  return std::ranges::all_of(reports, is_well) ? kExitWell : kExitFailed;
-}
-
-int conclude_copies(const std::vector<TableReport>& reports, const Arguments& arguments) {
-  return conclude(reports, arguments,
-                  [](const TableReport& report) { return report.status != TableStatus::kFailed; });
-}
-
-int conclude_checks(const std::vector<CheckReport>& reports, const Arguments& arguments, JobMode mode) {
-  return conclude(reports, arguments, [&](const CheckReport& report) { return is_acceptable(report, mode); });
-}
-
-OperationOptions options_of(const Arguments& arguments) {
-  return {.overwrite = arguments.overwrite,
-          .dry_run = arguments.dry_run,
-          .clean_up = true,
-          .confirm_deletions = arguments.confirm_deletions};
-}
-
 // With no job to say so, the replica itself tells what history it is meant to have.
 ReplicaRecord record_of(const Route& route, const TableId& target) {
   std::optional<ReplicaRecord> record;
@@ -109,30 +79,9 @@ int copy_command(const Arguments& arguments) {
   return conclude_copies({report}, arguments);
 }
 
-int run_job_command(const Arguments& arguments) {
-  const Replication job = load_config(arguments.config_file).replication(arguments.first);
-  Connection connection(job, arguments);
-  const Route& route = connection.route();
-  check_warehouses(route);
-  const Selection selection{job.include, job.exclude};
-  const bool follows = job.mode == JobMode::kContinuous && !arguments.once && !arguments.dry_run;
-  if (follows) connection.progress().leave_out_unchanged();
-  OperationOptions options = options_of(arguments);
-  std::vector<TableReport> reports;
-  run_within_limits(
-      arguments.dry_run ? Limits{} : job.limits, [&] { return connection.progress().bytes_today(); },
-      [&](const std::string& reason) {
-        print_to_stderr(reason.empty() ? "going on\n" : cat("paused: {}\n", reason));
-      },
-      [&] {
-        if (follows) follow_tables(route, selection, options.spend(), job.poll_ms);
-        reports = replicate_tables(route, selection, options.spend());
-      });
-  return conclude_copies(reports, arguments);
-}
-
 int restore_command(const Arguments& arguments) {
-  const Replication job = load_config(arguments.config_file).replication(arguments.first);
+  const Replication job =
+      load_config(arguments.config_file).job_as<Replication>(arguments.first, "replication");
   const TableId table = TableId::parse(arguments.second);
   const std::string& name = arguments.restored_name;
   const RestoreRequest request{table,
@@ -154,10 +103,7 @@ int verify_command(const Arguments& arguments) {
   if (arguments.second.empty()) {
     if (arguments.first.contains('/'))
       fail(Fault::kUsage, "verify needs the replica too: serac verify {} DST", arguments.first);
-    const Replication job = load_config(arguments.config_file).replication(arguments.first);
-    Connection connection(job, arguments);
-    return conclude_checks(check_tables(connection.route(), {job.include, job.exclude}, arguments.check),
-                           arguments, job.mode);
+    return verify_job(arguments);
   }
   TwoSides sides(arguments);
   Route& route = sides.connection.route();

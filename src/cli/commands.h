@@ -20,5 +20,6 @@ int export_command(const Arguments& arguments);
 int status_command(const Arguments& arguments);
 int start_command(const Arguments& arguments);
 int stop_command(const Arguments& arguments);
+int failover_command(const Arguments& arguments);
 
 }  // namespace serac

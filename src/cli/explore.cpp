@@ -96,10 +96,15 @@ int doctor_command(const Arguments& arguments) {
   const Config config = load_config(arguments.config_file);
   if (config.file.empty()) fail(Fault::kUsage, "no config file was found; name one with -c");
   std::set<std::string> targets;  // Catalogs by name, and warehouses by location.
-  for (const Replication& job : config.replications | std::views::values) {
-    targets.insert({job.target.name, job.target.warehouse.location});
-    for (const Mapping& mapping : job.mappings) targets.insert(mapping.target.location);
-  }
+  const auto add_targets = [&]<typename Job>(const Job& job) {
+    if constexpr (requires { job.target; }) targets.insert({job.target.name, job.target.warehouse.location});
+    if constexpr (std::same_as<Job, FailoverGroup>)
+      targets.insert({job.source.name, job.source.warehouse.location});
+    if constexpr (requires { job.mappings; }) {
+      for (const Mapping& mapping : job.mappings) targets.insert(mapping.target.location);
+    }
+  };
+  for (const JobDefinition& job : config.jobs | std::views::values) std::visit(add_targets, job);
   std::map<std::string, Warehouse> warehouses = config.warehouses;
   std::vector<Diagnosis> results;
   for (const CatalogConfig& catalog : config.catalogs | std::views::values) {

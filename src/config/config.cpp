@@ -19,12 +19,17 @@ CatalogConfig Config::catalog(const std::string& name) const {
        suggestion(name, catalogs | std::views::keys | std::ranges::to<Strings>()));
 }
 
-const Replication& Config::replication(const std::string& name) const {
-  if (const auto found = replications.find(name); found != replications.end()) return found->second;
+const Strings& depth_names() {
+  static const Strings names{"metadata", "files", "bytes"};
+  return names;
+}
+
+const JobDefinition& Config::job(const std::string& name) const {
+  if (const auto found = jobs.find(name); found != jobs.end()) return found->second;
   if (file.empty())
     fail(Fault::kUsage, "there is no job '{}': no config file was found; name one with -c", name);
   fail(Fault::kUsage, "there is no job '{}' in {}{}", name, file,
-       suggestion(name, replications | std::views::keys | std::ranges::to<Strings>()));
+       suggestion(name, jobs | std::views::keys | std::ranges::to<Strings>()));
 }
 
 Storage storage_of(const CatalogConfig& catalog, const std::vector<Warehouse>& others,

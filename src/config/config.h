@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <variant>
 #include "base/clock.h"
+#include "base/error.h"
 #include "catalog/open.h"
 #include "config/scope.h"
 
@@ -34,6 +36,14 @@ enum class SnapshotChoice : std::uint8_t { kAll, kLatest };
 enum class DataChoice : std::uint8_t { kCopy, kShared };
 
 enum class Depth : std::uint8_t { kMetadata, kFiles, kBytes };
+enum class DeleteChoice : std::uint8_t { kPosition, kVectors, kNone };
+
+const Strings& depth_names();
+
+struct CheckSchedule {
+  std::int64_t every_ms = 0;  // 0 is never.
+  Depth depth = Depth::kFiles;
+};
 
 struct Retention {
   std::int64_t retain_ms = 0;  // How long a snapshot outlives the source's expiry of it.
@@ -62,8 +72,7 @@ struct Replication {
   std::int64_t poll_ms = 1000;
   Retention retention;
   Limits limits;
-  std::int64_t check_every_ms = 0;
-  Depth check_depth = Depth::kFiles;
+  CheckSchedule check;
 };
 
 struct Monitor {
@@ -74,6 +83,50 @@ struct Monitor {
   std::int64_t poll_ms = 1000;
 };
 
+// All that it shares with a replication means the same. Without `include` it takes every table.
+struct Migration : Replication {
+  std::int64_t reconcile_ms = 5 * kMinuteMs;
+  std::int64_t snapshots_kept = 200;
+  bool carries_properties = false;
+};
+
+struct Stream {
+  std::string name;
+  std::string postgres;  // A URI; empty for Kafka.
+  std::string slot;      // Also names the publication.
+  Properties kafka;      // librdkafka's settings.
+  std::string topics;
+  std::vector<Scope> tables;
+  Strings excluded_columns;                     // schema.table.column
+  std::map<std::string, Strings> partitioning;  // By schema.table.
+  CatalogConfig target;
+  Namespace space;
+  std::int64_t sync_ms = 2000;
+  std::int64_t batch_size = 100'000;
+  std::int64_t compact_ms = 4000;
+  DeleteChoice deletes = DeleteChoice::kPosition;
+  std::int64_t snapshots_kept = 100;
+  Retention retention;
+  std::uint64_t wal_warning_bytes = 0;
+  CheckSchedule check;
+};
+
+struct EndpointAccess {
+  std::string token;
+  Properties clients;  // OAuth2 client ids and their secrets.
+  bool vends_credentials = false;
+};
+
+// The replication as it runs at first, from the first primary to the first secondary. Without
+// `include` it takes every table.
+struct FailoverGroup : Replication {
+  bool synchronous = false;
+  std::int64_t timeout_ms = 30'000;
+  EndpointAccess endpoint;
+};
+
+using JobDefinition = std::variant<Replication, Monitor, Migration, Stream, FailoverGroup>;
+
 // A config file with every name resolved and every secret filled in.
 struct Config {
   std::string file;  // Empty if none was found.
@@ -81,12 +134,19 @@ struct Config {
   std::map<std::string, CatalogConfig> catalogs;
   std::map<std::string, Scope> scopes;
   std::map<std::string, Mapping> mappings;
-  std::map<std::string, Replication> replications;
-  std::map<std::string, Monitor> monitors;
+  std::map<std::string, JobDefinition> jobs;
 
-  // Both throw kUsage, with near names. A catalog may also come from .pyiceberg.yaml.
+  // These throw kUsage, with near names. A catalog may also come from .pyiceberg.yaml.
   CatalogConfig catalog(const std::string& name) const;
-  const Replication& replication(const std::string& name) const;
+  const JobDefinition& job(const std::string& name) const;
+
+  // `kind` names that kind of job in the error.
+  template <typename Kind>
+  const Kind& job_as(const std::string& name, std::string_view kind) const {
+    const auto* found = std::get_if<Kind>(&job(name));
+    if (found == nullptr) fail(Fault::kUsage, "'{}' is not a {}", name, kind);
+    return *found;
+  }
 };
 
 // The storage of the catalog's warehouse and of `others`. `overrides` outrank all their properties.

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "config/job_sections.h"
 #include "config/pyiceberg.h"
 #include "config/yaml.h"
 #include "storage/path.h"
@@ -14,39 +15,6 @@ template <typename Map>
   const std::string name = reference.text();
   reference.complain(cat("there is no {} '{}'{}", kind, name,
                          suggestion(name, known | std::views::keys | std::ranges::to<Strings>())));
-}
-
-void refuse_unsupported(const Yaml& value) {
-  if (value.is_set()) value.complain(cat("this version of serac does not support '{}'", value.key()));
-}
-
-Retention read_retention(const Yaml& entry) {
-  const Yaml& clean_up = entry["clean-up"];
-  clean_up.allow_only({"grace", "max-percent"});
-  Retention retention{.retain_ms = entry["retain"].duration_ms(0),
-                      .drop_tables = entry["on-drop"].choice({"keep", "drop"}) == 1};
-  retention.grace_ms = clean_up["grace"].duration_ms(retention.grace_ms);
-  if (clean_up["max-percent"].is_set()) retention.most_percent = clean_up["max-percent"].positive_integer();
-  return retention;
-}
-
-std::int64_t minute_of_day(const Yaml& hours, std::string_view time) {
-  const Strings parts = split(trim(time), ':');
-  const std::int64_t hour = parse_integer(parts.front()).value_or(-1);
-  const std::int64_t minute = parts.size() == 1 ? 0 : parse_integer(parts.back()).value_or(-1);
-  if (hour < 0 || hour > 24 || minute < 0 || minute > 59)
-    hours.complain("the hours must be like 22:00-06:00, in UTC");
-  return ((hour * 60) + minute) % (kDayMs / kMinuteMs);
-}
-
-Limits read_limits(const Yaml& entry) {
-  entry.allow_only({"bandwidth", "bytes-per-day", "hours"});
-  Limits limits{entry["bandwidth"].byte_count(0), entry["bytes-per-day"].byte_count(0)};
-  if (!entry["hours"].is_set()) return limits;
-  const Strings times = split(entry["hours"].text(), '-');
-  limits.from_minute = minute_of_day(entry["hours"], times.front());
-  limits.until_minute = minute_of_day(entry["hours"], times.size() == 2 ? times.back() : "");
-  return limits;
 }
 
 class ConfigReader {
@@ -62,12 +30,11 @@ class ConfigReader {
     for (const Yaml& entry : root["catalogs"].members()) config_.catalogs[entry.key()] = read_catalog(entry);
     for (const Yaml& entry : root["scopes"].members()) config_.scopes.emplace(entry.key(), read_scope(entry));
     for (const Yaml& entry : root["mappings"].members()) config_.mappings[entry.key()] = read_mapping(entry);
-    for (const Yaml& entry : root["replications"].members())
-      config_.replications[entry.key()] = read_replication(entry);
-    for (const Yaml& entry : root["monitors"].members()) config_.monitors[entry.key()] = read_monitor(entry);
-    for (const char* section : {"migrations", "streams", "failover-groups"}) {
-      if (!root[section].members().empty()) refuse_unsupported(root[section]);
-    }
+    read_jobs(root,
+              {[&](const Yaml& name) { return catalog_named(name); },
+               [&](const Yaml& list) { return scopes_named(list); },
+               [&](const Yaml& list) { return mappings_named(list); }},
+              config_);
     return std::move(config_);
   }
 
@@ -179,48 +146,6 @@ class ConfigReader {
       mappings.push_back(found != config_.mappings.end() ? found->second : read_mapping(item));
     }
     return mappings;
-  }
-
-  Monitor read_monitor(const Yaml& entry) const {
-    entry.allow_only({"source", "include", "exclude", "poll-ms", "start", "notes"});
-    entry["start"].boolean();
-    entry["notes"].text();
-    Monitor monitor{entry.key(), catalog_named(entry.required("source")),
-                    scopes_named(entry.required("include")), scopes_named(entry["exclude"])};
-    if (entry["poll-ms"].is_set()) monitor.poll_ms = entry["poll-ms"].positive_integer();
-    if (monitor.include.empty()) entry["include"].complain("a monitor must include at least one scope");
-    return monitor;
-  }
-
-  Replication read_replication(const Yaml& entry) const {
-    entry.allow_only({"source", "target", "mode", "snapshots", "include", "exclude", "mappings", "poll-ms",
-                      "start", "notes", "retain", "on-drop", "data", "limits", "clean-up", "check"});
-    entry["check"].allow_only({"every", "depth"});
-    entry["start"].boolean();
-    entry["notes"].text();
-
-    Replication job{.name = entry.key(),
-                    .source = catalog_named(entry.required("source")),
-                    .target = catalog_named(entry.required("target")),
-                    .mode = static_cast<JobMode>(entry["mode"].choice({"one-time", "continuous"})),
-                    .snapshots = static_cast<SnapshotChoice>(entry["snapshots"].choice({"all", "latest"})),
-                    .data = static_cast<DataChoice>(entry["data"].choice({"copy", "shared"})),
-                    .include = scopes_named(entry.required("include")),
-                    .exclude = scopes_named(entry["exclude"]),
-                    .mappings = mappings_named(entry["mappings"]),
-                    .retention = read_retention(entry),
-                    .limits = read_limits(entry["limits"]),
-                    .check_every_ms = entry["check"]["every"].duration_ms(0)};
-    if (entry["check"]["depth"].is_set())
-      job.check_depth = static_cast<Depth>(entry["check"]["depth"].choice({"metadata", "files", "bytes"}));
-    if (entry["poll-ms"].is_set()) job.poll_ms = entry["poll-ms"].positive_integer();
-    if (job.include.empty()) entry["include"].complain("a replication must include at least one scope");
-    if (job.source.name == job.target.name)
-      entry["target"].complain("the source and the target are the same catalog");
-    if (job.target.warehouse.location.empty() && job.mappings.empty()) {
-      entry["target"].complain(cat("catalog '{}' needs a warehouse to be a target", job.target.name));
-    }
-    return job;
   }
 
   std::string folder_;

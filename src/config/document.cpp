@@ -22,17 +22,23 @@ void normalize_properties(Json& object, const std::string& folder) {
 }
 
 void normalize_job(Json& job) {
-  for (const char* key : {"include", "exclude", "mappings"}) {
+  for (const char* key : {"include", "exclude", "mappings", "tables", "exclude-columns"}) {
     if (job.has(key) && !job[key].is_array()) job.set(key, Json::array({job[key]}));
   }
-  for (const char* key : {"mode", "snapshots", "data", "on-drop"}) {
+  for (const char* key : {"mode", "snapshots", "data", "on-drop", "commit", "deletes"}) {
     if (job.has(key)) job.set(key, to_lower(job[key].text()));
   }
   for (const char* key : {"limits", "clean-up"}) {
     if (job.has(key)) job.set(key, Yaml::from_json(job[key], key).to_json());
   }
-  if (job.has("poll-ms")) job.set("poll-ms", Yaml::from_json(job["poll-ms"], "poll-ms").positive_integer());
-  if (job.has("start")) job.set("start", Yaml::from_json(job["start"], "start").boolean());
+  for (const char* key : {"poll-ms", "keep-snapshots", "batch-size"}) {
+    if (job.has(key)) job.set(key, Yaml::from_json(job[key], key).positive_integer());
+  }
+  for (const char* key : {"start", "table-properties"}) {
+    if (job.has(key)) job.set(key, Yaml::from_json(job[key], key).boolean());
+  }
+  if (const Json vends = job["endpoint"]["vend-credentials"]; !vends.is_null())
+    job.edit("endpoint").set("vend-credentials", Yaml::from_json(vends, "vend-credentials").boolean());
 }
 
 Json inline_object(const CatalogConfig& catalog) {
@@ -55,9 +61,11 @@ void for_each_reference(std::string_view kind, Json& object,
   if (kind == "catalogs") one(object, "warehouse", "warehouses");
   for (const char* side : {"source", "target"}) {
     if (kind == "mappings" && object.has(side)) one(object.edit(side), "warehouse", "warehouses");
-    if (is_job_kind(kind)) one(object, side, "catalogs");
   }
   if (!is_job_kind(kind)) return;
+  if (kind != "streams") one(object, "source", "catalogs");
+  for (const char* side : {"target", "primary", "secondary"}) one(object, side, "catalogs");
+  many("tables", "scopes");
   many("include", "scopes");
   many("exclude", "scopes");
   many("mappings", "mappings");

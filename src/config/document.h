@@ -4,6 +4,8 @@
 #include <functional>
 #include <string>
 
+#include <algorithm>
+#include <span>
 #include "base/json.h"
 
 namespace serac {
@@ -11,10 +13,12 @@ namespace serac {
 // A document is a config file as JSON: {KIND: {NAME: object}}.
 
 // An object refers only to kinds before its own.
-constexpr std::array<std::string_view, 6> kKinds{"warehouses", "catalogs",     "scopes",
-                                                 "mappings",   "replications", "monitors"};
+constexpr std::array<std::string_view, 9> kKinds{"warehouses", "catalogs",     "scopes",
+                                                 "mappings",   "replications", "monitors",
+                                                 "migrations", "streams",      "failover-groups"};
+constexpr auto kJobKinds = std::span(kKinds).subspan<4>();
 
-inline bool is_job_kind(std::string_view kind) { return kind == "replications" || kind == "monitors"; }
+inline bool is_job_kind(std::string_view kind) { return std::ranges::contains(kJobKinds, kind); }
 // "catalog" for "catalogs".
 inline std::string_view singular(std::string_view kind) { return kind.substr(0, kind.size() - 1); }
 

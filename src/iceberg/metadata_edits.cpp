@@ -17,23 +17,13 @@ void erase_items(Json& metadata, std::string_view list, const Predicate& unwante
 }  // namespace
 
 void keep_only_current_snapshot(Json& metadata) {
-  const Json current = metadata["current-snapshot-id"];
-  const auto is_other = [&](const Json& item) { return item["snapshot-id"] != current; };
-  erase_items(metadata, "snapshots", is_other);
-
-  // An entry from before a gap would claim that its snapshot was current throughout the gap.
-  if (metadata.has("snapshot-log")) {
-    std::vector<Json>& log = metadata.edit("snapshot-log").items();
-    log.erase(log.begin(), std::ranges::find_if(log | std::views::reverse, is_other).base());
-  }
-  if (metadata.has("refs")) {
-    Json refs = Json::object();
-    for (const auto& [name, ref] : metadata["refs"].members()) {
-      if (!is_other(ref)) refs.set(name, ref);
+  std::set<std::int64_t> others;
+  for (const char* list : {"snapshots", "snapshot-log"}) {
+    for (const Json& item : metadata[list].items()) {
+      if (item["snapshot-id"] != metadata["current-snapshot-id"]) others.insert(item.integer("snapshot-id"));
     }
-    metadata.set("refs", std::move(refs));
   }
-  drop_stale_statistics(metadata);
+  remove_snapshots(metadata, others);
 }
 
 void drop_stale_statistics(Json& metadata) {
@@ -55,8 +45,7 @@ void continue_metadata_log(Json& metadata, const Json& previous, const std::stri
   const std::int64_t now = metadata.integer("last-updated-ms");
   std::erase_if(log, [&](const Json& entry) { return entry.integer("timestamp-ms") > now; });
 
-  const std::int64_t most = std::max<std::int64_t>(
-      parse_integer(metadata["properties"]["write.metadata.previous-versions-max"].text()).value_or(100), 1);
+  const std::int64_t most = metadata_log_capacity(metadata);
   if (std::ssize(log) > most) log.erase(log.begin(), log.end() - most);
   metadata.set("metadata-log", Json::array(std::move(log)));
 }
@@ -73,6 +62,30 @@ void set_current_snapshot(Json& metadata, std::int64_t snapshot_id, std::int64_t
   metadata.edit("refs").set("main", Json::object({{"snapshot-id", snapshot_id}, {"type", "branch"}}));
   metadata.edit("snapshot-log")
       .push_back(Json::object({{"timestamp-ms", time_ms}, {"snapshot-id", snapshot_id}}));
+}
+
+std::int64_t metadata_log_capacity(const Json& metadata) {
+  return std::max<std::int64_t>(
+      parse_integer(metadata["properties"]["write.metadata.previous-versions-max"].text()).value_or(100), 1);
+}
+
+void remove_snapshots(Json& metadata, const std::set<std::int64_t>& ids) {
+  const auto is_removed = [&](const Json& item) { return ids.contains(item.integer("snapshot-id")); };
+  erase_items(metadata, "snapshots", is_removed);
+  // An entry from before a gap would claim that its snapshot was current throughout the gap.
+  if (metadata.has("snapshot-log")) {
+    std::vector<Json>& log = metadata.edit("snapshot-log").items();
+    log.erase(log.begin(), std::ranges::find_if(log | std::views::reverse, is_removed).base());
+  }
+  for (const auto& [name, ref] : refs_of(metadata).members()) {
+    if (is_removed(ref)) remove_ref(metadata, name);
+  }
+  drop_stale_statistics(metadata);
+}
+
+void remove_ref(Json& metadata, const std::string& name) {
+  if (metadata.has("refs")) metadata.edit("refs").erase(name);
+  if (name == "main") metadata.set("current-snapshot-id", -1);
 }
 
 }  // namespace serac

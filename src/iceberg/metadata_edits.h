@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include <set>
 #include "base/json.h"
 
 namespace serac {
@@ -20,5 +21,11 @@ void continue_metadata_log(Json& metadata, const Json& previous, const std::stri
 // Appends a snapshot and moves main to it.
 void add_current_snapshot(Json& metadata, Json snapshot);
 void set_current_snapshot(Json& metadata, std::int64_t snapshot_id, std::int64_t time_ms);
+
+// With their refs, log entries and statistics.
+void remove_snapshots(Json& metadata, const std::set<std::int64_t>& ids);
+void remove_ref(Json& metadata, const std::string& name);
+
+std::int64_t metadata_log_capacity(const Json& metadata);
 
 }  // namespace serac

@@ -12,6 +12,8 @@ namespace {
 constexpr std::string_view kMark = "_displaced_";
 constexpr std::size_t kDateLength = std::string_view("20260131_235959").size();
 
+}  // namespace
+
 void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry, const TableId& name) {
   const std::string location = absolute_path(entry.metadata.string("location"));
   const std::string folder =
@@ -30,8 +32,6 @@ void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry
        "cannot keep the target's table as {}, so it stays as it is; drop it to go on without a copy: {}",
        name.to_string(), report.error);
 }
-
-}  // namespace
 
 TableId displaced_name(const TableId& id, const CatalogEntry& entry) {
   return {id.space,
@@ -70,7 +70,7 @@ Displaced displace_target(const Route& route, const TablePair& pair, const Stand
   if (standing.same_table || route.target.fixed_location(id)) {
     copy_aside(route, id, *pair.target, name);
   } else if (can.replace_table) {
-    if (!route.target.metadata_location(name)) route.target.register_entry(name, *pair.target);
+    if (!route.target.metadata_location(name)) route.target.register_entry(name, nullptr, *pair.target);
   } else {
     route.target.rename(id, name);
     return {name, true};

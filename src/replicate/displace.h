@@ -12,6 +12,9 @@ TableId displaced_name(const TableId& id, const CatalogEntry& entry);
 TableId free_displaced_name(const Catalog& catalog, const TableId& id, const CatalogEntry& entry);
 bool is_displaced_name(const std::string& name);
 
+// Copies a table of the target, in full, to `name` in the same catalog.
+void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry, const TableId& name);
+
 struct Displaced {
   TableId kept_as;
   bool name_is_free = false;  // Otherwise the next commit must replace the target's entry.

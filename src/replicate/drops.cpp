@@ -2,14 +2,9 @@
 
 #include "base/error.h"
 #include "replicate/displace.h"
+#include "table/clean_up.h"
 
 namespace serac {
-namespace {
-
-// Fewer tables than this are no mass deletion, unless they are all there were.
-constexpr std::size_t kFewTables = 3;
-
-}  // namespace
 
 std::vector<TableReport> handle_dropped_tables(const Route& route, const Selection& selection,
                                                const std::set<TableId>& present, bool confirmed) {
@@ -34,16 +29,12 @@ std::vector<TableReport> handle_dropped_tables(const Route& route, const Selecti
     });
   }
 
-  const bool is_mass = present.empty() || (dropped.size() >= kFewTables && dropped.size() > present.size());
+  const bool is_mass = is_mass_drop(dropped.size(), present.size());
   std::vector<TableReport> reports;
   for (const TableId& id : dropped) {
     TableReport report{.table = id.to_string(), .type = OperationType::kDrop, .start_ms = now_ms()};
     if (is_mass && !confirmed) {
-      report.status = TableStatus::kSkipped;
-      report.deletion_held = true;
-      report.error =
-          "the source has lost most of its tables at once, so dropping this one waits for "
-          "--confirm-deletions";
+      hold_drop(report);
     } else {
       report.error = failure_of([&] { route.target.drop(id); }).value_or("");
       if (report.error.empty()) report.status = TableStatus::kReplicated;

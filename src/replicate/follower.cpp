@@ -9,8 +9,8 @@
 #include "base/stop.h"
 #include "replicate/drops.h"
 #include "replicate/renames.h"
-#include "replicate/work_queue.h"
 #include "table/watcher.h"
+#include "table/work_queue.h"
 
 namespace serac {
 namespace {

@@ -274,6 +274,7 @@ void run_attempts(const Route& route, const TableNames& names, const OperationOp
       return;
     } catch (const Error& error) {
       const Fault fault = error.fault();
+      report.met_damage = fault == Fault::kDamaged;
       // A request that was sent again after a lost reply conflicts with itself.
       may_have_committed |= fault == Fault::kCommitUnknown || fault == Fault::kConflict;
       // A source that has moved on may have expired the missing file.

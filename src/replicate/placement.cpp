@@ -145,10 +145,10 @@ void refuse_overlap(const Route& route, const PathMap& paths) {
   }
 }
 
-std::string settings_fingerprint(const Placement& placement, const CatalogEntry& source) {
+std::string settings_fingerprint(const Placement& placement, const CatalogEntry& source, bool two_way) {
   // A source that is itself a replica may translate a file anew and keep its name.
   Strings facts{placement.shares_data ? "shared" : "copy",
-                source.metadata["properties"]["serac.settings"].text()};
+                two_way ? "" : source.metadata["properties"]["serac.settings"].text()};
   for (const PathRule& rule : placement.paths.rules()) facts.push_back(cat("{} {}", rule.from, rule.to));
   return fingerprint(join(facts, "\n"), 2 * kTagLength);
 }
@@ -175,7 +175,7 @@ Placement place_replica(const Route& route, const TablePair& pair, const Standin
   }
   placement.paths = PathMap(std::move(rules));
   refuse_overlap(route, placement.paths);
-  placement.settings = settings_fingerprint(placement, pair.source);
+  placement.settings = settings_fingerprint(placement, pair.source, route.settings.two_way);
   return placement;
 }
 

@@ -22,6 +22,7 @@ struct ReplicaSettings {
   Strings moved_from;
   bool fix_sizes = false;
   Retention retention;
+  bool two_way = false;  // The sides take turns as source, with the same mappings.
 
   static ReplicaSettings of(const Replication& job);
 };

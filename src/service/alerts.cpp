@@ -32,6 +32,9 @@ void Alerts::review(const Json& job) {
   }
   update(job, "failure", failure);
 
+  const Json& group = status["group"];
+  update(job, "stranded", group["stranded"].items().empty() ? "" : "has stranded commits");
+  update(job, "split", group["state"].text() == "split" ? "has two primaries, and takes no writes" : "");
   const std::string checked = status["last_check"]["status"].text();
   update(job, "check", checked == "inconsistent" || checked == "failed" ? "did not pass its last check" : "");
   update(job, "deletion",

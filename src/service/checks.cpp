@@ -1,12 +1,10 @@
 #include "service/checks.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/stop.h"
-#include "replicate/open_route.h"
 
 namespace serac {
 namespace {
@@ -41,15 +39,14 @@ Checks::Checks(Database& database, Feed& feed) : database_(database), feed_(feed
   database_.execute("UPDATE checks SET status = 'interrupted' WHERE status = 'running'");
 }
 
-Json Checks::start(const std::string& job_id, const Replication& job, const CheckOptions& options) {
+Json Checks::start(const std::string& job_id, const CheckTask& job, const CheckOptions& options) {
   const std::scoped_lock lock(mutex_);
   if (const auto found = running_.find(job_id); found != running_.end() && !found->second.has_ended) {
     fail(Fault::kConflict, "a check of '{}' is running", job.name);
   }
-  constexpr std::array kDepths{"metadata", "files", "bytes"};
   const Json row = Json::object({{"id", database_.next_id("checks")},
                                  {"job", job_id},
-                                 {"depth", kDepths.at(std::to_underlying(options.depth))},
+                                 {"depth", depth_names().at(std::to_underlying(options.depth))},
                                  {"mode", options.repair ? "repair" : "verify"},
                                  {"status", "running"},
                                  {"start_ms", now_ms()},
@@ -71,12 +68,10 @@ Json Checks::start(const std::string& job_id, const Replication& job, const Chec
   return row;
 }
 
-Json Checks::run(Json row, const Replication& job, const CheckOptions& options) {
+Json Checks::run(Json row, const CheckTask& job, const CheckOptions& options) {
   try {
     ResultWriter writer(database_, row.integer("id"));
-    OpenRoute opened(job, writer);
-    const std::vector<CheckReport> reports =
-        check_tables(opened.route(), {job.include, job.exclude}, options);
+    const std::vector<CheckReport> reports = job.run(options, writer);
     const auto faulty = std::ranges::count_if(
         reports, [&](const CheckReport& report) { return !is_acceptable(report, job.mode); });
     row.set("table_count", reports.size());
@@ -91,13 +86,13 @@ Json Checks::run(Json row, const Replication& job, const CheckOptions& options) 
   return row;
 }
 
-void Checks::start_if_due(const std::string& job_id, const Replication& job) {
-  if (job.check_every_ms == 0) return;
+void Checks::start_if_due(const std::string& job_id, const CheckTask& job) {
+  if (job.schedule.every_ms == 0) return;
   const std::vector<Json> last =
       database_.select("checks", "job = ? AND status <> 'interrupted' ORDER BY id DESC LIMIT 1", {job_id});
   if (last.empty() || (last[0].string("status") != "running" &&
-                       now_ms() - last[0].integer("start_ms") >= job.check_every_ms)) {
-    start(job_id, job, {job.check_depth});
+                       now_ms() - last[0].integer("start_ms") >= job.schedule.every_ms)) {
+    start(job_id, job, {job.schedule.depth});
   }
 }
 

@@ -4,11 +4,19 @@
 #include <map>
 #include <thread>
 
-#include "replicate/check/check.h"
 #include "service/database.h"
 #include "service/feed.h"
+#include "table/observer.h"
 
 namespace serac {
+
+// How to check one job.
+struct CheckTask {
+  std::string name;
+  JobMode mode;
+  CheckSchedule schedule;
+  std::function<std::vector<CheckReport>(const CheckOptions&, Observer&)> run;
+};
 
 // Runs checks in the background, one per job at a time, and keeps what they find. Thread-safe.
 class Checks {
@@ -16,8 +24,8 @@ class Checks {
   Checks(Database& database, Feed& feed);
 
   // Returns the check's row. Throws kConflict if the job has one running.
-  Json start(const std::string& job_id, const Replication& job, const CheckOptions& options);
-  void start_if_due(const std::string& job_id, const Replication& job);
+  Json start(const std::string& job_id, const CheckTask& job, const CheckOptions& options);
+  void start_if_due(const std::string& job_id, const CheckTask& job);
   void cancel(const std::string& job_id);
   // The latest that has ended; null if none has.
   Json latest(const std::string& job_id);
@@ -29,7 +37,7 @@ class Checks {
   };
 
   // Returns the row as it ends.
-  Json run(Json row, const Replication& job, const CheckOptions& options);
+  Json run(Json row, const CheckTask& job, const CheckOptions& options);
 
   Database& database_;
   Feed& feed_;

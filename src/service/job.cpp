@@ -5,17 +5,9 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/stop.h"
-#include "replicate/follower.h"
-#include "replicate/job.h"
-#include "replicate/open_route.h"
-#include "table/allowance.h"
-#include "table/monitor.h"
 
 namespace serac {
 namespace {
-
-// So that a monitor that starts again does not bring back events that have been aged out.
-constexpr std::int64_t kLongestLookBackMs = kDayMs;
 
 Json saved_state(Database& database, const std::string& id) {
   const std::vector<Json> rows = database.select("jobs", "job = ?", {id});
@@ -39,13 +31,23 @@ Job::Job(std::string id, Database& database, History& history, Feed& feed, const
 
 Job::~Job() { thread_ = {}; }
 
-void Job::define(Definition definition, const Json& meaning) {
+void Job::define(JobDefinition definition, const Json& meaning) {
   const std::scoped_lock lifecycle(lifecycle_);
   bool changed = false;
   {
     const std::scoped_lock lock(mutex_);
-    definition_ = std::move(definition);
     changed = std::exchange(meaning_, meaning) != meaning;
+  }
+  // The endpoint serves whether or not the job runs.
+  std::shared_ptr<Group> group = this->group();
+  if (const auto* config = std::get_if<FailoverGroup>(&definition); config != nullptr && changed) {
+    group = std::make_shared<Group>(*config, recorder_);
+    group->keep_watch();
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    definition_ = std::move(definition);
+    group_.swap(group);
   }
   if (changed && is_running()) launch({});
 }
@@ -74,14 +76,11 @@ void Job::launch(const OperationOptions& options) {
   });
 }
 
-void Job::run(const Definition& definition, const OperationOptions& options) {
+void Job::run(const JobDefinition& definition, const OperationOptions& options) {
   std::optional<std::string> failure;
   // Whoever stopped it sets the state.
   ignoring_errors([&] {
-    failure = failure_of([&] {
-      if (const auto* replication = std::get_if<Replication>(&definition)) replicate(*replication, options);
-      if (const auto* watch = std::get_if<Monitor>(&definition)) monitor(*watch);
-    });
+    failure = failure_of([&] { std::visit([&](const auto& job) { perform(job, options); }, definition); });
   });
   const StopScope shielded;
   failure_of([&] {
@@ -90,41 +89,6 @@ void Job::run(const Definition& definition, const OperationOptions& options) {
     if (failure) set_state("failed", *failure);
     save();
   });
-}
-
-void Job::replicate(const Replication& job, OperationOptions options) {
-  options.clean_up = true;
-  OpenRoute opened(job, recorder_);
-  check_warehouses(opened.route());
-  const Selection selection{job.include, job.exclude};
-  std::vector<TableReport> reports;
-  const auto paused = [&](const std::string& reason) {
-    recorder_.end_run(false);
-    recorder_.abandon_operations();
-    set_state(reason.empty() ? "replicating" : "enforced", reason);
-  };
-  run_within_limits(
-      job.limits, [&] { return recorder_.bytes_today(); }, paused,
-      [&] {
-        recorder_.begin_run(job.mode == JobMode::kContinuous);
-        if (job.mode == JobMode::kContinuous)
-          follow_tables(opened.route(), selection, options.spend(), job.poll_ms);
-        reports = replicate_tables(opened.route(), selection, options.spend());
-      });
-  recorder_.end_run(true);
-  const auto failed =
-      static_cast<std::uint64_t>(std::ranges::count(reports, TableStatus::kFailed, &TableReport::status));
-  set_state(failed == 0 ? "complete" : "failed", failed == 0 ? "" : count_of(failed, "table") + " failed");
-}
-
-void Job::monitor(const Monitor& job) {
-  recorder_.begin_run(true);
-  const std::int64_t since_ms = [&] {
-    const std::scoped_lock lock(mutex_);
-    return std::max(first_start_ms_, now_ms() - kLongestLookBackMs);
-  }();
-  run_monitor(job, since_ms, recorder_,
-              [&](const TableId& table, const Json& snapshot) { history_.add_event(id_, table, snapshot); });
 }
 
 void Job::set_state(std::string state, std::string reason) {
@@ -153,7 +117,7 @@ void Job::save() {
                     {id_, saved.dump()});
 }
 
-Job::Definition Job::definition() const {
+JobDefinition Job::definition() const {
   const std::scoped_lock lock(mutex_);
   return definition_;
 }
@@ -170,10 +134,29 @@ bool Job::is_running() const {
 
 Json Job::status() const {
   Json status = recorder_.summary();
+  if (const std::shared_ptr<Group> present = group()) status.set("group", present->status());
   const std::scoped_lock lock(mutex_);
   status.set("state", state_);
   status.set("reason", reason_);
   return status;
+}
+
+std::shared_ptr<Group> Job::group() const {
+  const std::scoped_lock lock(mutex_);
+  return group_;
+}
+
+Json Job::switch_primary(const SwitchRequest& request) {
+  Json report = serac::switch_primary(*group(), request);
+  if (request.validate_only) return report;
+  log(Severity::kWarning, "failover " + report.string("status"),
+      {{"job", id_},
+       {"to", request.to},
+       {"mode", report["mode"]},
+       {"epoch", report["epoch"]},
+       {"error", report["error"]}});
+  feed_.publish("job", Json::object({{"job", id_}, {"state", state()}, {"reason", ""}}));
+  return report;
 }
 
 }  // namespace serac

@@ -56,6 +56,13 @@ void add_job(const Json& job, const Recorder& counts, Metrics& metrics) {
   add("copied_files_total", "Data, delete and statistics files copied.", counts.files_copied.load());
   add("operations_total", "Operations that have ended.", counts.operations.load());
   add("failures_total", "Operations that have failed.", counts.failures.load());
+  if (const Json& group = status["group"]; !group.is_null()) {
+    add("failover_epoch", "The group's epoch, which each switch raises.", group.integer("epoch"));
+    add("replicated_through_timestamp_seconds", "The group's replication timestamp.",
+        static_cast<double>(group.optional_integer("replicated_through_ms").value_or(0)) / 1000);
+    add("stranded_tables", "Tables that are kept for their stranded commits.",
+        group["stranded"].items().size());
+  }
   if (status.has("last_check"))
     add("check_failing", "1 if the last check did not pass.",
         status["last_check"].string("status") != "consistent");

@@ -21,6 +21,12 @@ auto find_named(List& objects, std::string_view kind, std::string_view name) {
       objects, [&](const Object& object) { return object.kind == kind && object.name == name; });
 }
 
+// The command line names a job without its kind.
+std::span<const std::string_view> rivals_of(std::string_view kind) {
+  if (is_job_kind(kind)) return kJobKinds;
+  return {std::ranges::find(kKinds, kind), 1};
+}
+
 Json document_of(const std::vector<Object>& objects) {
   Json document = Json::object();
   for (const std::string_view kind : kKinds) {
@@ -183,13 +189,16 @@ Object Objects::save(std::string_view kind, const Json& body, const std::string&
   Object object = parse(kind, body, id);
   List next = objects_;
   std::erase_if(next, [&](const Object& other) { return other.id == id; });
-  // The command line names a job without its kind.
-  for (const std::string_view rival :
-       is_job_kind(kind) ? std::vector<std::string_view>{"replications", "monitors"} : std::vector{kind}) {
+  for (const std::string_view rival : rivals_of(kind)) {
     if (find_named(next, rival, object.name) != next.end())
       fail(Fault::kConflict, "there is already a {} '{}'", singular(rival), object.name);
   }
-  if (!id.empty() && get(kind, id).name != object.name) follow_rename(next, get(kind, id), object);
+  if (!id.empty() && get(kind, id).name != object.name) {
+    if (kind == "failover-groups" || kind == "streams")
+      fail(Fault::kUsage, "a {} cannot be renamed, since what it has stored goes by its name",
+           singular(kind));
+    follow_rename(next, get(kind, id), object);
+  }
   next.push_back(object);
   commit(std::move(next));
   return get(kind, object.id);

@@ -43,6 +43,7 @@ Service::Service(const ServiceSettings& settings)
 
 Service::~Service() {
   housekeeper_ = {};
+  for (const std::string& id : jobs_ | std::views::keys) checks_.cancel(id);
   jobs_.clear();
 }
 
@@ -74,13 +75,11 @@ void Service::keep_house() {
         if (!running->is_running() && running->state() != "complete") continue;
         running->recorder().flush();
         if (second % kSaveEverySeconds == 0) running->save();
-        const Job::Definition definition = running->definition();
         const Json tables = running->status()["tables"];
         // A first copy that is still under way would only be found incomplete.
         const bool has_settled = tables.integer("current") + tables.integer("failing") >
                                  tables.integer("waiting") + tables.integer("copying");
-        if (const auto* replication = std::get_if<Replication>(&definition); replication && has_settled)
-          checks_.start_if_due(id, *replication);
+        if (const auto task = running->check_task(); task && has_settled) checks_.start_if_due(id, *task);
       }
     });
     if (failure) log(Severity::kError, *failure);
@@ -129,7 +128,7 @@ Json Service::describe(const Object& object) {
 
 std::vector<Json> Service::describe_jobs() {
   std::vector<Json> described;
-  for (const char* kind : {"replications", "monitors"}) {
+  for (const std::string_view kind : kJobKinds) {
     for (const Object& object : objects_.list(kind)) {
       // One that is being created or deleted just now is left out.
       failure_of([&] {
@@ -146,14 +145,12 @@ void Service::sync_jobs() {
   if (!resumed_) return;
   const Config config = objects_.config();
   std::map<std::string, std::shared_ptr<Job>> next;
-  for (const std::string_view kind : {"replications", "monitors"}) {
+  for (const std::string_view kind : kJobKinds) {
     for (const Object& object : objects_.list(kind)) {
       const auto present = jobs_.find(object.id);
       const auto one = present != jobs_.end() ? present->second
                                               : std::make_shared<Job>(object.id, database_, history_, feed_);
-      one->define(kind == "monitors" ? Job::Definition(config.monitors.at(object.name))
-                                     : config.replications.at(object.name),
-                  objects_.meaning_of(object));
+      one->define(config.jobs.at(object.name), objects_.meaning_of(object));
       // A job that an operator has stopped stays so, whatever the file says.
       if (std::ranges::contains(to_start_, object.name) && one->state() == "inactive") one->start();
       next[object.id] = one;
@@ -200,7 +197,7 @@ Json Service::apply(const Json& document, bool prune, bool dry_run) {
   Json changes =
       objects_.apply(document, prune, dry_run, [&](const Object& object) { refuse_if_running(object); });
   if (dry_run) return changes;
-  for (const char* kind : {"replications", "monitors"}) {
+  for (const std::string_view kind : kJobKinds) {
     for (const auto& [name, body] : document[kind].members()) {
       if (asks_to_start(body)) to_start_.push_back(name);
     }

@@ -93,8 +93,9 @@ class Store {
   virtual bool put(const std::string& path, std::string_view bytes, const WriteOptions& options) = 0;
   // A missing file is no error.
   virtual void remove(const std::string& path) = 0;
-  // Does nothing in a store without folders.
+  // Both do nothing in a store without folders.
   virtual void create_folder(const std::string& /*folder*/) {}
+  virtual void remove_empty_folder(const std::string& /*folder*/) {}
 };
 
 }  // namespace serac

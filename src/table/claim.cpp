@@ -17,7 +17,7 @@ Claim try_claim(const std::string& name) {
 }
 
 Claim wait_for_claim(const std::string& name) {
-  constexpr double kPauseSeconds = 0.05;
+  constexpr double kPauseSeconds = 0.005;
   for (;; sleep_seconds(kPauseSeconds)) {
     if (Claim claim = try_claim(name)) return claim;
   }

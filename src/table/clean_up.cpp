@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "catalog/hadoop/table_folder.h"
 #include "iceberg/manifest.h"
+#include "iceberg/metadata_edits.h"
 #include "storage/path.h"
 
 namespace serac {
@@ -76,13 +77,15 @@ class Walk {
   std::unordered_set<Hash128, Hash128::Hasher> seen_;
 };
 
+// Otherwise other tables may share them.
+bool owns_its_files(const Json& metadata) {
+  return to_lower(metadata["properties"]["gc.enabled"].text()) != "false";
+}
+
 // Those that serac's commits have pushed out of the metadata log.
 Strings old_metadata_files(const Storage& storage, const CatalogEntry& table, std::int64_t cutoff_ms) {
   const std::vector<Json>& log = table.metadata["metadata-log"].items();
-  const std::int64_t capacity =
-      parse_integer(table.metadata["properties"]["write.metadata.previous-versions-max"].text())
-          .value_or(100);
-  if (std::ssize(log) < capacity) return {};
+  if (std::ssize(log) < metadata_log_capacity(table.metadata)) return {};
   std::set<std::string> logged{std::string(file_name(table.metadata_location))};
   for (const Json& entry : log) logged.emplace(file_name(entry["metadata-file"].text()));
   const std::string folder(parent_folder(table.metadata_location));
@@ -160,8 +163,7 @@ CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retent
   walk.through(TableMetadata(table.metadata), true, keep);
   through_notes(waiting, keep);
 
-  // Other tables may share the data files of such a table.
-  const bool owns_data = to_lower(table.metadata["properties"]["gc.enabled"].text()) != "false";
+  const bool owns_data = owns_its_files(table.metadata);
   CleanUpResult result;
   std::array<Strings, 3> doomed;
   through_notes(due, [&](Level level, const std::string& path, std::uint64_t size) {
@@ -179,6 +181,35 @@ CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retent
   for (const Strings& paths : doomed) remove_all(paths);
   remove_all(due);
   return result;
+}
+
+void purge_table(Storage& storage, const CatalogEntry& table, const Strings& roots, ThreadPool& pool) {
+  if (!owns_its_files(table.metadata)) return;
+  Strings paths{table.metadata_location};
+  for (const Json& entry : table.metadata["metadata-log"].items())
+    paths.push_back(entry["metadata-file"].text());
+  Walk(storage, pool)
+      .through(TableMetadata(table.metadata), false,
+               [&](Level, const std::string& path, std::uint64_t) { paths.push_back(path); });
+  pool.for_each(paths.size(), [&](std::size_t index) {
+    const std::string& path = paths[index];
+    const auto holds_it = [&](const std::string& root) {
+      return path_below(root, canonical_path(path)).has_value();
+    };
+    if (!has_parent_segment(path) && std::ranges::any_of(roots, holds_it)) storage.at(path).remove(path);
+  });
+}
+
+bool is_mass_drop(std::size_t dropped, std::size_t left) {
+  constexpr std::size_t kFewTables = 3;
+  return left == 0 || (dropped >= kFewTables && dropped > left);
+}
+
+void hold_drop(TableReport& report) {
+  report.status = TableStatus::kSkipped;
+  report.deletion_held = true;
+  report.error =
+      "the source has lost most of its tables at once, so dropping this one waits for --confirm-deletions";
 }
 
 }  // namespace serac

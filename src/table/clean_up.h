@@ -2,6 +2,7 @@
 
 #include "base/thread_pool.h"
 #include "config/config.h"
+#include "table/report.h"
 
 namespace serac {
 
@@ -19,5 +20,12 @@ struct CleanUpResult {
 // must keep other writers of the table away meanwhile.
 CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retention& retention,
                        ThreadPool& pool);
+
+// Deletes every file that a dropped table reaches inside `roots`, unless its gc.enabled is false.
+void purge_table(Storage& storage, const CatalogEntry& table, const Strings& roots, ThreadPool& pool);
+
+// Whether dropping that many tables, with `left` staying, takes the operator's word.
+bool is_mass_drop(std::size_t dropped, std::size_t left);
+void hold_drop(TableReport& report);
 
 }  // namespace serac

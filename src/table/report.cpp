@@ -54,4 +54,9 @@ Json CheckReport::to_json() const {
                        {"error", text_or_null(error)}});
 }
 
+bool is_acceptable(const CheckReport& report, JobMode mode) {
+  return report.status == CheckStatus::kConsistent || report.status == CheckStatus::kSkipped ||
+         (report.status == CheckStatus::kBehind && mode == JobMode::kContinuous);
+}
+
 }  // namespace serac

@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "config/config.h"
 
 namespace serac {
 
@@ -26,6 +27,7 @@ struct TableReport {
   std::int64_t start_ms = 0;   // What the source had committed by then is what it brought over.
   bool changed_since = false;  // The source is known to have moved on.
   bool deletion_held = false;  // A mass deletion waits for the operator's word.
+  bool met_damage = false;
 
   Json to_json() const;
 };
@@ -64,5 +66,14 @@ struct CheckReport {
 std::string_view name_of(TableStatus status);
 std::string_view name_of(OperationType type);
 std::string_view name_of(CheckStatus status);
+
+struct CheckOptions {
+  Depth depth = Depth::kFiles;
+  bool repair = false;
+  bool overwrite = false;  // Lets a repair replace what may not be serac's.
+};
+
+// Being behind is the normal state of a continuous job alone.
+bool is_acceptable(const CheckReport& report, JobMode mode);
 
 }  // namespace serac

@@ -37,14 +37,19 @@ std::string why_nothing_matches(const Scope& scope, const Catalog& catalog) {
 
 bool Selection::covers(const TableId& id) const {
   const auto matches = [&](const Scope& scope) { return scope.matches(id); };
-  return std::ranges::any_of(include, matches) && std::ranges::none_of(exclude, matches);
+  return (include.empty() || std::ranges::any_of(include, matches)) && std::ranges::none_of(exclude, matches);
+}
+
+std::vector<Namespace> Selection::namespaces(const Catalog& catalog) const {
+  if (include.empty()) return all_namespaces_of(catalog);
+  std::set<Namespace> spaces;
+  for (const Scope& scope : include) spaces.insert(scope.space());
+  return {spaces.begin(), spaces.end()};
 }
 
 std::vector<Selected> Selection::neighbours(const Catalog& catalog) const {
-  std::set<Namespace> spaces;
-  for (const Scope& scope : include) spaces.insert(scope.space());
   std::vector<Selected> found;
-  for (const Namespace& space : spaces) {
+  for (const Namespace& space : namespaces(catalog)) {
     for (Listed& listed : catalog.list(space))
       found.push_back({{space, std::move(listed.name)}, listed.kind, std::move(listed.metadata_location)});
   }

@@ -14,12 +14,14 @@ struct Selected {
   std::string metadata_location;  // If the listing gives it.
 };
 
-// What a job covers: all that an inclusion matches and no exclusion does.
+// What a job covers: all that an inclusion matches and no exclusion does. No inclusions match all.
 struct Selection {
   std::vector<Scope> include;
   std::vector<Scope> exclude;
 
   bool covers(const TableId& id) const;
+  // Those of the inclusions, whether or not they exist; without any, all that `catalog` has.
+  std::vector<Namespace> namespaces(const Catalog& catalog) const;
   // All that `catalog` holds in the namespaces of the inclusions, covered or not, sorted by name.
   std::vector<Selected> neighbours(const Catalog& catalog) const;
   // Warns of each scope that matches nothing.

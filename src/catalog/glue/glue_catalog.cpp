@@ -57,6 +57,15 @@ Json columns_of(const Json& metadata, const Json& before) {
   return columns;
 }
 
+Json database_input(const Namespace& space, const Properties& properties) {
+  Json input = Json::object({{"Name", space.front()}, {"Parameters", properties}});
+  for (const auto& [key, field] : {std::pair("comment", "Description"), {"location", "LocationUri"}}) {
+    input.edit("Parameters").erase(key);
+    if (const auto value = find_property(properties, {key})) input.set(field, *value);
+  }
+  return input;
+}
+
 // What of a table can be sent back to Glue.
 Json input_from(const Json& table, const std::string& name) {
   Json input = Json::object({{"Name", name}});
@@ -150,11 +159,8 @@ void GlueCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/,
 
 void GlueCatalog::create_namespace(const Namespace& space, const Properties& properties) {
   check_namespace(space);
-  Json input = Json::object({{"Name", space.front()}, {"Parameters", properties}});
-  input.edit("Parameters").erase("comment");
-  if (const auto comment = find_property(properties, {"comment"})) input.set("Description", *comment);
   try {
-    client_.write("CreateDatabase", Json::object({{"DatabaseInput", input}}));
+    client_.write("CreateDatabase", Json::object({{"DatabaseInput", database_input(space, properties)}}));
   } catch (const Error& error) {
     if (error.fault() != Fault::kConflict) throw;
   }
@@ -182,6 +188,18 @@ void GlueCatalog::rename(const TableId& from, const TableId& to) {
   client_.write("CreateTable", Json::object({{"DatabaseName", to.space.front()},
                                              {"TableInput", input_from(table, to.name)}}));
   drop(from);
+}
+
+void GlueCatalog::update_namespace(const Namespace& space, const PropertyChanges& changes) {
+  check_namespace(space);
+  const Properties properties = with_changes(load_namespace(space).value_or(Properties{}), changes);
+  client_.write("UpdateDatabase", Json::object({{"Name", space.front()},
+                                                {"DatabaseInput", database_input(space, properties)}}));
+}
+
+void GlueCatalog::drop_namespace(const Namespace& space) {
+  check_namespace(space);
+  client_.write("DeleteDatabase", Json::object({{"Name", space.front()}}));
 }
 
 void GlueCatalog::drop(const TableId& id) {

@@ -19,6 +19,8 @@ class GlueCatalog : public PointerCatalog {
   void check_commit(const TableId& id, const CatalogEntry* base, const Json& metadata) const override;
 
   void create_namespace(const Namespace& space, const Properties& properties) override;
+  void update_namespace(const Namespace& space, const PropertyChanges& changes) override;
+  void drop_namespace(const Namespace& space) override;
   void drop(const TableId& id) override;
   // Two calls, since Glue has no rename: between them the table has both names.
   void rename(const TableId& from, const TableId& to) override;

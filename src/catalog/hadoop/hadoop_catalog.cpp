@@ -1,5 +1,6 @@
 #include "catalog/hadoop/hadoop_catalog.h"
 
+#include <algorithm>
 #include "base/clock.h"
 #include "base/error.h"
 #include "catalog/hadoop/table_folder.h"
@@ -35,6 +36,13 @@ Strings HadoopCatalog::subfolders(const Namespace& space, bool tables) const {
     // A folder that cannot be read counts as a table, so that it fails alone.
     bool is_table = true;
     failure_of([&] { is_table = metadata_location({space, entry.name}).has_value(); });
+    const auto is_table_folder = [](const FolderEntry& inner) {
+      return inner.is_folder && inner.name == "metadata";
+    };
+    // What a dropped table leaves is no namespace.
+    if (!is_table && !tables && !space.empty() &&
+        std::ranges::any_of(storage_.list(folder_of({space, entry.name})), is_table_folder))
+      continue;
     if (is_table == tables) names.push_back(std::move(entry.name));
   }
   return names;
@@ -82,6 +90,17 @@ void HadoopCatalog::create_namespace(const Namespace& space, const Properties& /
 
 std::string HadoopCatalog::commit(const TableId& id, const CatalogEntry* base, Json metadata) {
   return commit_to_folder(storage_, folder_of(id), base, std::move(metadata));
+}
+
+void HadoopCatalog::update_namespace(const Namespace& /*space*/, const PropertyChanges& /*changes*/) {
+  fail(Fault::kRefused, "the namespaces of a hadoop catalog have no properties");
+}
+
+void HadoopCatalog::drop_namespace(const Namespace& space) {
+  const std::string folder = folder_below(warehouse_, space);
+  if (!storage_.list(folder).empty())
+    fail(Fault::kRefused, "{} still holds files, such as those of dropped tables", folder);
+  storage_.at(folder).remove_empty_folder(folder);
 }
 
 void HadoopCatalog::drop(const TableId& id) {

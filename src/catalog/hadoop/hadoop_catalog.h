@@ -24,6 +24,8 @@ class HadoopCatalog : public Catalog {
   std::optional<std::string> fixed_location(const TableId& id) const override { return folder_of(id); }
 
   void create_namespace(const Namespace& space, const Properties& properties) override;
+  void update_namespace(const Namespace& space, const PropertyChanges& changes) override;
+  void drop_namespace(const Namespace& space) override;
   std::optional<std::string> find_stale_hint(const TableId& id, const CatalogEntry& current) const override;
   void refresh_hint(const TableId& id, const CatalogEntry& current) override;
   void drop(const TableId& id) override;

@@ -221,6 +221,28 @@ void HiveCatalog::rename(const TableId& from, const TableId& to) {
   alter_row(from, before, std::move(row), {});
 }
 
+void HiveCatalog::update_namespace(const Namespace& space, const PropertyChanges& changes) {
+  check_namespace(space);
+  Thrift database = metastore_.read("get_database", Thrift::record({{1, qualified(space.front())}})).value;
+  Properties parameters = with_changes(database[4].properties(), changes);
+  if (changes.contains("comment")) database.set(2, changes.at("comment").value_or(""));
+  if (const auto location = find_property(parameters, {"location"})) database.set(3, *location);
+  parameters.erase("comment");
+  parameters.erase("location");
+  database.set(4, parameters);
+  metastore_.write("alter_database", Thrift::record({{1, qualified(space.front())}, {2, database}}));
+}
+
+void HiveCatalog::drop_namespace(const Namespace& space) {
+  constexpr int kNoSuchDatabase = 1;
+  check_namespace(space);
+  metastore_.write(
+      "drop_database",
+      Thrift::record(
+          {{1, qualified(space.front())}, {2, Thrift::boolean(false)}, {3, Thrift::boolean(false)}}),
+      {kNoSuchDatabase});
+}
+
 void HiveCatalog::drop(const TableId& id) {
   constexpr int kNoSuchTable = 1;
   metastore_.write(

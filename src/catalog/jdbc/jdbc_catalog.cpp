@@ -218,6 +218,31 @@ void JdbcCatalog::rename(const TableId& from, const TableId& to) {
   }
 }
 
+void JdbcCatalog::update_namespace(const Namespace& space, const PropertyChanges& changes) {
+  // One that only its tables made exist must outlast them, and its last property.
+  create_namespace(space, {});
+  for (const auto& [key, value] : changes) {
+    constexpr std::string_view kProperty = "catalog_name = ? AND namespace = ? AND property_key = ?";
+    const Strings row{name_, namespace_name(space), key};
+    if (!value) {
+      update(cat("DELETE FROM iceberg_namespace_properties WHERE {}", kProperty), row);
+    } else if (query(cat("SELECT 1 FROM iceberg_namespace_properties WHERE {}", kProperty), row).empty()) {
+      update(
+          "INSERT INTO iceberg_namespace_properties (catalog_name, namespace, property_key, property_value) "
+          "VALUES (?, ?, ?, ?)",
+          {row[0], row[1], key, *value});
+    } else {
+      update(cat("UPDATE iceberg_namespace_properties SET property_value = ? WHERE {}", kProperty),
+             {*value, row[0], row[1], key});
+    }
+  }
+}
+
+void JdbcCatalog::drop_namespace(const Namespace& space) {
+  update("DELETE FROM iceberg_namespace_properties WHERE catalog_name = ? AND namespace = ?",
+         {name_, namespace_name(space)});
+}
+
 void JdbcCatalog::drop(const TableId& id) {
   update(cat("DELETE FROM iceberg_tables WHERE {}", kOneRow), {name_, namespace_name(id.space), id.name});
 }

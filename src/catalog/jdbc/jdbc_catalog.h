@@ -25,6 +25,8 @@ class JdbcCatalog : public PointerCatalog {
   void check_commit(const TableId& id, const CatalogEntry* base, const Json& metadata) const override;
 
   void create_namespace(const Namespace& space, const Properties& properties) override;
+  void update_namespace(const Namespace& space, const PropertyChanges& changes) override;
+  void drop_namespace(const Namespace& space) override;
   void drop(const TableId& id) override;
   void rename(const TableId& from, const TableId& to) override;
 

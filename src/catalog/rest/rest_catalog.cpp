@@ -238,6 +238,23 @@ void RestCatalog::rename(const TableId& from, const TableId& to) {
        from.to_string(), reply.complaint());
 }
 
+void RestCatalog::update_namespace(const Namespace& space, const PropertyChanges& changes) {
+  Json request = Json::object({{"removals", Json::array()}, {"updates", Json::object()}});
+  for (const auto& [key, value] : changes) {
+    if (value) request.edit("updates").set(key, *value);
+    if (!value) request.edit("removals").push_back(key);
+  }
+  const RestReply reply = client_.post(path_of(space, "properties"), request);
+  if (!reply.ok())
+    fail(Fault::kRefused, "the catalog will not change {}: {}", namespace_name(space), reply.complaint());
+}
+
+void RestCatalog::drop_namespace(const Namespace& space) {
+  const RestReply reply = client_.remove(path_of(space, ""));
+  if (!reply.ok())
+    fail(Fault::kRefused, "the catalog will not drop {}: {}", namespace_name(space), reply.complaint());
+}
+
 void RestCatalog::drop(const TableId& id) {
   const bool view = fetch(id, "?snapshots=refs")["metadata"].has("view-uuid");
   const RestReply reply = client_.remove(path_of(id, view) + (view ? "" : "?purgeRequested=false"));

@@ -25,6 +25,8 @@ class RestCatalog : public Catalog {
   std::optional<Json> next_step(const CatalogEntry* base, const Json& metadata) const override;
 
   void create_namespace(const Namespace& space, const Properties& properties) override;
+  void update_namespace(const Namespace& space, const PropertyChanges& changes) override;
+  void drop_namespace(const Namespace& space) override;
   void drop(const TableId& id) override;
   Properties storage_properties_to_create(const TableId& id, const Json& metadata) override;
   std::string commit(const TableId& id, const CatalogEntry* base, Json metadata) override;

@@ -161,11 +161,6 @@ CheckReport check_table(const Route& route, const TableNames& names, const Check
   return report;
 }
 
-bool is_acceptable(const CheckReport& report, JobMode mode) {
-  return report.status == CheckStatus::kConsistent || report.status == CheckStatus::kSkipped ||
-         (report.status == CheckStatus::kBehind && mode == JobMode::kContinuous);
-}
-
 std::vector<CheckReport> check_tables(const Route& route, const Selection& selection,
                                       const CheckOptions& options) {
   std::map<TableId, ObjectKind> found;

@@ -20,6 +20,7 @@ class HdfsStore : public RemoteStore {
   bool put(const std::string& path, std::string_view bytes, const WriteOptions& options) override;
   void remove(const std::string& path) override;
   void create_folder(const std::string& folder) override;
+  void remove_empty_folder(const std::string& folder) override { remove(folder); }
 
  private:
   bool copy_in_parts(const std::string& path, const CopySource& source, const WriteOptions& options) override;

@@ -103,4 +103,8 @@ void LocalStore::create_folder(const std::string& folder) {
   sync_folders(local, create_folders(local));
 }
 
+void LocalStore::remove_empty_folder(const std::string& folder) {
+  if (rmdir(canonical_path(folder).c_str()) != 0 && errno != ENOENT) fail_with_errno("delete", folder);
+}
+
 }  // namespace serac

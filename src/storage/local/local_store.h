@@ -16,6 +16,7 @@ class LocalStore : public Store {
   bool put(const std::string& path, std::string_view bytes, const WriteOptions& options) override;
   void remove(const std::string& path) override;
   void create_folder(const std::string& folder) override;
+  void remove_empty_folder(const std::string& folder) override;
 };
 
 }  // namespace serac

@@ -22,7 +22,8 @@ std::string with(std::string_view from, std::string_view to) {
 }
 
 TEST(ConfigFile, ResolvesNamesAndRelativePaths) {
-  const Replication job = parse_config(std::string(kConfig), "/etc/serac/serac.yaml").replication("to-dr");
+  const Replication job =
+      parse_config(std::string(kConfig), "/etc/serac/serac.yaml").job_as<Replication>("to-dr", "replication");
   EXPECT_EQ(job.target.warehouse.location, "/etc/serac/dr");
   EXPECT_EQ(job.snapshots, SnapshotChoice::kLatest);
   EXPECT_TRUE(job.include.at(0).matches({{"sales"}, "orders"}));

@@ -119,7 +119,7 @@ TEST_F(Operation, AReplicaThatItsUserRenamedKeepsItsFolderToItself) {
 
 TEST_F(Operation, ATargetRegisteredFromTheSourcesFileBecomesACopyOnlyWithOverwrite) {
   orders.append(1);
-  dr.catalog->register_entry({{"sales"}, "orders"}, orders.entry());
+  dr.catalog->register_entry({{"sales"}, "orders"}, nullptr, orders.entry());
   const Strings before = files_below(prod.warehouse);
   EXPECT_TRUE(has_failed(replicate(), "--overwrite"));
   EXPECT_EQ(replicate({.overwrite = true}).files_copied, 1);

@@ -221,7 +221,7 @@ TEST_F(Safety, ASourceRestoredFromBackupIsNoticedEvenAfterNewCommits) {
 
   const Site restored(scratch, "restored");
   restored.catalog->create_namespace({"sales"}, {});
-  restored.catalog->register_entry({{"sales"}, "orders"}, backup);
+  restored.catalog->register_entry({{"sales"}, "orders"}, nullptr, backup);
   Route from_backup{*restored.catalog, *dr.catalog, route(prod, dr).settings, resources, observer};
   const TableNames names{{{"sales"}, "orders"}, {{"sales"}, "orders"}};
   EXPECT_TRUE(has_failed(replicate_table(from_backup, names, {}), "back in time"));

@@ -1,4 +1,4 @@
-#include "replicate/work_queue.h"
+#include "table/work_queue.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,138 @@
+#include "cli/jobs.h"
+
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/connection.h"
+#include "cli/output.h"
+#include "config/config_file.h"
+#include "replicate/follower.h"
+#include "replicate/job.h"
+#include "table/allowance.h"
+
+namespace serac {
+namespace {
+
+using Reports = std::vector<TableReport>;
+
+template <typename Report, typename IsWell>
+int conclude(const std::vector<Report>& reports, const Arguments& arguments, const IsWell& is_well) {
+  if (arguments.json) {
+    print(as_json(reports));
+  } else if (arguments.second.empty()) {
+    print(cat("{}{}", arguments.dry_run ? "Nothing was written. A run would give " : "", summarize(reports)));
+  } else if (!reports.front().metadata_location.empty() && is_well(reports.front())) {
+    print(reports.front().metadata_location + '\n');
+  }
+  return std::ranges::all_of(reports, is_well) ? kExitWell : kExitFailed;
+}
+
+bool follows(JobMode mode, const Arguments& arguments, Progress& progress) {
+  const bool goes_on = mode == JobMode::kContinuous && !arguments.once && !arguments.dry_run;
+  if (goes_on) progress.leave_out_unchanged();
+  return goes_on;
+}
+
+Reports run_limited(const Limits& limits, const Arguments& arguments, Progress& progress,
+                    const std::function<Reports(const OperationOptions&)>& work) {
+  OperationOptions options = options_of(arguments);
+  Reports reports;
+  run_within_limits(
+      arguments.dry_run ? Limits{} : limits, [&] { return progress.bytes_today(); },
+      [&](const std::string& reason) {
+        print_to_stderr(reason.empty() ? "going on\n" : cat("paused: {}\n", reason));
+      },
+      [&] { reports = work(options.spend()); });
+  return reports;
+}
+
+Reports run(const Replication& job, const Arguments& arguments) {
+  Connection connection(job, arguments);
+  const Route& route = connection.route();
+  check_warehouses(route);
+  const Selection selection{job.include, job.exclude};
+  return run_limited(job.limits, arguments, connection.progress(), [&](const OperationOptions& options) {
+    if (follows(job.mode, arguments, connection.progress()))
+      follow_tables(route, selection, options, job.poll_ms);
+    return replicate_tables(route, selection, options);
+  });
+}
+
+Reports run(const FailoverGroup& job, const Arguments& arguments) {
+  if (arguments.dry_run)
+    fail(Fault::kUsage, "for a failover group, failover --validate-only tells what is outstanding");
+  Progress progress(false);
+  Group group(job, progress);
+  if (follows(job.mode, arguments, progress)) {
+    group.keep_watch();
+    group.follow(options_of(arguments));
+  }
+  return group.catch_up(options_of(arguments));
+}
+
+Reports run(const Migration& /*job*/, const Arguments& /*arguments*/) {
+  fail(Fault::kUsage, "this version of serac does not run migrations");
+}
+
+Reports run(const Stream& /*job*/, const Arguments& /*arguments*/) {
+  fail(Fault::kUsage, "this version of serac does not run streams");
+}
+
+Reports run(const Monitor& job, const Arguments& /*arguments*/) {
+  fail(Fault::kUsage, "'{}' is a monitor, which only the service runs", job.name);
+}
+
+int verify(const Replication& job, const Arguments& arguments) {
+  Connection connection(job, arguments);
+  return conclude_checks(check_tables(connection.route(), {job.include, job.exclude}, arguments.check),
+                         arguments, job.mode);
+}
+
+int verify(const FailoverGroup& job, const Arguments& arguments) {
+  Progress progress(false);
+  return conclude_checks(Group(job, progress).check(arguments.check, progress), arguments, job.mode);
+}
+
+int verify(const Migration& /*job*/, const Arguments& /*arguments*/) {
+  fail(Fault::kUsage, "this version of serac does not run migrations");
+}
+
+int verify(const Stream& /*job*/, const Arguments& /*arguments*/) {
+  fail(Fault::kUsage, "this version of serac does not run streams");
+}
+
+int verify(const Monitor& job, const Arguments& /*arguments*/) {
+  fail(Fault::kUsage, "'{}' is a monitor, which has no target to compare", job.name);
+}
+
+}  // namespace
+
+int conclude_copies(const std::vector<TableReport>& reports, const Arguments& arguments) {
+  return conclude(reports, arguments,
+                  [](const TableReport& report) { return report.status != TableStatus::kFailed; });
+}
+
+int conclude_checks(const std::vector<CheckReport>& reports, const Arguments& arguments, JobMode mode) {
+  return conclude(reports, arguments, [&](const CheckReport& report) { return is_acceptable(report, mode); });
+}
+
+OperationOptions options_of(const Arguments& arguments) {
+  return {.overwrite = arguments.overwrite,
+          .dry_run = arguments.dry_run,
+          .clean_up = true,
+          .confirm_deletions = arguments.confirm_deletions};
+}
+
+int run_job_command(const Arguments& arguments) {
+  const Config config = load_config(arguments.config_file);
+  return conclude_copies(
+      std::visit([&](const auto& job) { return run(job, arguments); }, config.job(arguments.first)),
+      arguments);
+}
+
+int verify_job(const Arguments& arguments) {
+  const Config config = load_config(arguments.config_file);
+  return std::visit([&](const auto& job) { return verify(job, arguments); }, config.job(arguments.first));
+}
+
+}  // namespace serac

@@ -1,0 +1,165 @@
+#include "endpoint/endpoint.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/log.h"
+#include "endpoint/exchange.h"
+#include "endpoint/sign_in.h"
+
+namespace serac {
+namespace {
+
+struct Operation {
+  std::string_view method;
+  std::string_view path;  // After /v1/.
+  EndpointReply (*answer)(const Exchange&);
+
+  bool concerns_views() const { return path.contains("view"); }
+  bool writes() const { return method != "GET" && method != "HEAD" && !path.ends_with("metrics"); }
+};
+
+EndpointReply take_metrics(const Exchange& /*exchange*/) { return {204}; }
+
+constexpr auto kOperations = std::to_array<Operation>({
+    {"GET", "namespaces", list_namespaces},
+    {"POST", "namespaces", create_namespace},
+    {"GET", "namespaces/{namespace}", load_namespace},
+    {"HEAD", "namespaces/{namespace}", load_namespace},
+    {"DELETE", "namespaces/{namespace}", drop_namespace},
+    {"POST", "namespaces/{namespace}/properties", update_namespace},
+    {"GET", "namespaces/{namespace}/tables", list_entries},
+    {"POST", "namespaces/{namespace}/tables", create_entry},
+    {"POST", "namespaces/{namespace}/register", register_entry},
+    {"GET", "namespaces/{namespace}/tables/{table}", load_entry},
+    {"HEAD", "namespaces/{namespace}/tables/{table}", load_entry},
+    {"POST", "namespaces/{namespace}/tables/{table}", commit_entry},
+    {"DELETE", "namespaces/{namespace}/tables/{table}", drop_entry},
+    {"POST", "namespaces/{namespace}/tables/{table}/metrics", take_metrics},
+    {"POST", "tables/rename", rename_entry},
+    {"GET", "namespaces/{namespace}/views", list_entries},
+    {"POST", "namespaces/{namespace}/views", create_entry},
+    {"POST", "namespaces/{namespace}/register-view", register_entry},
+    {"GET", "namespaces/{namespace}/views/{view}", load_entry},
+    {"HEAD", "namespaces/{namespace}/views/{view}", load_entry},
+    {"POST", "namespaces/{namespace}/views/{view}", commit_entry},
+    {"DELETE", "namespaces/{namespace}/views/{view}", drop_entry},
+    {"POST", "views/rename", rename_entry},
+});
+
+// Java's client writes a space as +, and every client escapes a real one.
+std::string decode(std::string segment) {
+  std::ranges::replace(segment, '+', ' ');
+  return percent_decode(segment);
+}
+
+std::optional<TableId> match(std::string_view pattern, std::span<const std::string> segments) {
+  const Strings parts = split(pattern, '/');
+  if (parts.size() != segments.size()) return std::nullopt;
+  TableId id;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i] == "{namespace}") {
+      id.space = split_namespace(decode(segments[i]));
+    } else if (parts[i].starts_with('{')) {
+      id.name = decode(segments[i]);
+    } else if (parts[i] != segments[i]) {
+      return std::nullopt;
+    }
+  }
+  return id;
+}
+
+EndpointReply describe_endpoint(Group& group) {
+  const Roles roles = group.roles();
+  const Catalog::Abilities can = shared_abilities(roles);
+  Strings endpoints;
+  for (const Operation& operation : kOperations) {
+    const bool is_beyond_it =
+        (operation.concerns_views() && !can.views) || (operation.answer == rename_entry && !can.rename) ||
+        (operation.answer == update_namespace && roles.primary.config().type == "hadoop");
+    // Metrics are taken only so that clients which send them unasked do not complain.
+    if (!is_beyond_it && operation.answer != take_metrics)
+      endpoints.push_back(cat("{} /v1/{{prefix}}/{}", operation.method, operation.path));
+  }
+  return {200, Json::object(
+                   {{"defaults", Json::object()}, {"overrides", Json::object()}, {"endpoints", endpoints}})};
+}
+
+EndpointReply dispatch(Service& service, const EndpointRequest& request) {
+  const Strings segments = split(request.path, '/');
+  // The job owns what its group reports to.
+  std::shared_ptr<Job> job;
+  failure_of([&] { job = service.job(service.objects().get("failover-groups", decode(segments.front()))); });
+  const std::shared_ptr<Group> group = job ? job->group() : nullptr;
+  const FailoverGroup no_group;
+  const FailoverGroup& config = group ? group->config() : no_group;
+  const auto rest = std::span(segments).subspan(segments.size() > 2 && segments[1] == "v1" ? 2 : 0);
+  if (request.method == "POST" && match("oauth/tokens", rest))
+    return issue_token(service.tokens(), config, request);
+
+  const Right right = right_of(service.tokens(), config, request);
+  if (right == Right::kNone)
+    throw ProtocolError(401, "NotAuthorizedException",
+                        "the token is missing, unknown or expired, or there is no such group");
+  if (!group)
+    throw ProtocolError(404, "NotFoundException",
+                        cat("there is no failover group '{}'", decode(segments.front())));
+  if (request.method == "GET" && match("config", rest)) return describe_endpoint(*group);
+  for (const Operation& operation : kOperations) {
+    std::optional<TableId> id =
+        operation.method == request.method ? match(operation.path, rest) : std::nullopt;
+    if (!id) continue;
+    if (operation.writes() && right != Right::kWrite)
+      throw ProtocolError(403, "ForbiddenException", "writing takes the role operator");
+    Json body = request.method == "POST" ? Json::parse(request.body) : Json::object();
+    if (!body.is_object()) fail(Fault::kUsage, "the body must be a JSON object");
+    const EndpointReply reply = operation.answer({*group, request, right == Right::kWrite, std::move(*id),
+                                                  operation.concerns_views(), std::move(body)});
+    return request.method == "HEAD" ? EndpointReply{204} : reply;
+  }
+  throw ProtocolError(406, "UnsupportedOperationException",
+                      cat("the endpoint does not support {} {}", request.method, request.path));
+}
+
+EndpointReply problem(int status, const char* type, const char* message) {
+  return {status,
+          Json::object({{"error", Json::object({{"message", message}, {"type", type}, {"code", status}})}})};
+}
+
+EndpointReply problem_of(const Error& error) {
+  switch (error.fault()) {
+    case Fault::kUsage:
+    case Fault::kDamaged:
+    case Fault::kRefused:
+      return problem(400, "BadRequestException", error.what());
+    case Fault::kConflict:
+      return problem(409, "CommitFailedException", error.what());
+    case Fault::kCommitUnknown:
+      return problem(500, "CommitStateUnknownException", error.what());
+    case Fault::kTransient:
+    case Fault::kStopped:
+      return problem(503, "ServiceUnavailableException", error.what());
+    default:
+      return problem(500, "ServiceFailureException", error.what());
+  }
+}
+
+}  // namespace
+
+EndpointReply answer_endpoint(Service& service, const EndpointRequest& request) {
+  EndpointReply reply;
+  try {
+    reply = dispatch(service, request);
+  } catch (const ProtocolError& error) {
+    reply = problem(error.status, error.type, error.what());
+  } catch (const Error& error) {
+    reply = problem_of(error);
+  } catch (const std::exception& error) {
+    reply = problem(500, "ServiceFailureException", error.what());
+  }
+  if (reply.status >= 500)
+    log(Severity::kError, reply.body["error"]["message"].text(), {{"endpoint", request.path}});
+  return reply;
+}
+
+}  // namespace serac

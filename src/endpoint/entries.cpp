@@ -1,0 +1,116 @@
+#include "endpoint/entries.h"
+
+#include <algorithm>
+
+#include "base/thread_pool.h"
+#include "config/secrets.h"
+#include "endpoint/site_guard.h"
+#include "replicate/displace.h"
+#include "table/clean_up.h"
+#include "table/namespaces.h"
+
+namespace serac {
+namespace {
+
+constexpr std::size_t kPurgeThreads = 16;
+
+TableId identifier_in(const Json& json) { return {json["namespace"].strings(), json.string("name")}; }
+
+bool locates_storage(std::string_view key) {
+  return key == "s3.endpoint" || key == "s3.region" || key == "client.region" ||
+         key == "s3.path-style-access" || key == "gcs.service.host" || key == "gcs.project-id";
+}
+
+bool opens_storage(std::string_view key) {
+  return key == "s3.access-key-id" || key == "s3.secret-access-key" || key == "s3.session-token" ||
+         key.starts_with("gcs.oauth2.") || key.starts_with("adls.");
+}
+
+}  // namespace
+
+EndpointReply describe_entry(const Exchange& exchange, const Site& primary, const CatalogEntry& entry) {
+  const bool vends = exchange.may_write && exchange.group.config().endpoint.vends_credentials;
+  Properties config = overlay(overlay(entry.storage_properties, primary.config().properties),
+                              primary.config().warehouse.properties);
+  std::erase_if(config, [&](const auto& pair) {
+    return !locates_storage(pair.first) && !(vends && opens_storage(pair.first));
+  });
+  // Java and Python name the region differently.
+  if (const auto region = find_property(config, {"s3.region", "client.region"}))
+    config["s3.region"] = config["client.region"] = *region;
+  Json reply = Json::object({{"metadata", entry.metadata}, {"config", config}});
+  if (!entry.metadata_location.empty()) reply.set("metadata-location", entry.metadata_location);
+  return {200, std::move(reply)};
+}
+
+void require_free_name(const Catalog& catalog, const TableId& id, bool is_view, std::string_view preface) {
+  if (!catalog.metadata_location(id)) return;
+  const std::vector<Listed> listed = catalog.list(id.space);
+  const auto present = std::ranges::find(listed, id.name, &Listed::name);
+  const bool has_view = present != listed.end() && present->kind == ObjectKind::kView;
+  throw ProtocolError(409, "AlreadyExistsException",
+                      cat("{}{} {}already exists: {}", preface, has_view ? "View" : "Table",
+                          has_view == is_view || !preface.empty() ? "" : "with same name ", id.to_string()));
+}
+
+EndpointReply list_entries(const Exchange& exchange) {
+  const Catalog& catalog = exchange.group.roles().primary.catalog();
+  existing_namespace(catalog, exchange.id.space);
+  std::map<std::string, Json> found;
+  for (const Listed& listed : catalog.list(exchange.id.space)) {
+    if (listed.kind == (exchange.is_view ? ObjectKind::kView : ObjectKind::kTable))
+      found[listed.name] = Json::object({{"namespace", exchange.id.space}, {"name", listed.name}});
+  }
+  return exchange.page("identifiers", found);
+}
+
+EndpointReply load_entry(const Exchange& exchange) {
+  const Site& primary = exchange.group.roles().primary;
+  return describe_entry(exchange, primary, existing_entry(primary.catalog(), exchange.id, exchange.is_view));
+}
+
+EndpointReply rename_entry(const Exchange& exchange) {
+  const TableId from = identifier_in(exchange.body["source"]);
+  const TableId to = identifier_in(exchange.body["destination"]);
+  // A table that was set aside joins the group by taking a plain name.
+  if (!is_displaced_name(from.name)) exchange.require_covered(from);
+  exchange.require_covered(to);
+  exchange.group.write([&](const Roles& roles) {
+    Catalog& catalog = roles.primary.catalog();
+    existing_entry(catalog, from, exchange.is_view);
+    if (from == to) return Change{};
+    existing_namespace(catalog, to.space);
+    require_acceptable(roles, to, exchange.is_view);
+    require_free_name(catalog, to, exchange.is_view,
+                      cat("Cannot rename {} to {}. ", from.to_string(), to.to_string()));
+    catalog.rename(from, to);
+    return is_displaced_name(from.name) ? Change{{to}} : Change{{to}, {from}};
+  });
+  return {204};
+}
+
+EndpointReply drop_entry(const Exchange& exchange) {
+  const TableId& id = exchange.id;
+  const bool is_set_aside = is_displaced_name(id.name);
+  if (!is_set_aside) exchange.require_covered(id);
+  const bool purges =
+      !exchange.is_view &&
+      to_lower(find_property(exchange.request.query, {"purgeRequested"}).value_or("")) == "true";
+  exchange.group.write([&](const Roles& roles) {
+    Catalog& catalog = roles.primary.catalog();
+    const CatalogEntry entry = existing_entry(catalog, id, exchange.is_view);
+    catalog.drop(id);
+    if (purges) {
+      // The table is dropped either way, and files that stay harm nobody.
+      failure_of([&] {
+        Storage storage = catalog.storage().with_defaults(entry.storage_properties);
+        ThreadPool pool(kPurgeThreads);
+        purge_table(storage, entry, SiteGuard(exchange.group.config(), roles).roots(), pool);
+      });
+    }
+    return is_set_aside ? Change{} : Change{.dropped = {id}};
+  });
+  return {204};
+}
+
+}  // namespace serac

@@ -1,0 +1,80 @@
+#include "endpoint/sign_in.h"
+
+#include "base/hash.h"
+#include "base/signing.h"
+
+namespace serac {
+namespace {
+
+constexpr std::int64_t kLifetimeMs = kHourMs;
+
+// Comparing digests takes the same time wherever the texts differ.
+bool is_same_secret(std::string_view given, std::string_view secret) {
+  return !secret.empty() && sha256(given) == sha256(secret);
+}
+
+std::string after_scheme(const std::string& authorization, std::string_view scheme) {
+  return to_lower(authorization).starts_with(scheme) ? authorization.substr(scheme.size()) : "";
+}
+
+std::string signed_token(const FailoverGroup& group, const std::string& client, std::int64_t expires_ms) {
+  const std::string claim = cat("{}-{}", expires_ms, to_hex(client));
+  return cat("{}-{}", claim,
+             to_hex(hmac_sha256(group.endpoint.clients.at(client), cat("{}\n{}", group.name, claim))));
+}
+
+std::optional<std::string> client_of(const FailoverGroup& group, const std::string& token) {
+  const std::int64_t expires_ms = parse_integer(split(token, '-').front()).value_or(0);
+  if (expires_ms < now_ms()) return std::nullopt;
+  for (const auto& [client, secret] : group.endpoint.clients) {
+    if (is_same_secret(token, signed_token(group, client, expires_ms))) return client;
+  }
+  return std::nullopt;
+}
+
+Right right_of_token(const Tokens& tokens, const FailoverGroup& group, const std::string& token) {
+  if (token.empty()) return Right::kNone;
+  if (is_same_secret(token, group.endpoint.token) || client_of(group, token)) return Right::kWrite;
+  const std::optional<Caller> caller = tokens.find(token);
+  if (!caller) return Right::kNone;
+  return caller->role == Role::kViewer ? Right::kRead : Right::kWrite;
+}
+
+EndpointReply refusal(int status, const char* error, const char* description) {
+  return {status, Json::object({{"error", error}, {"error_description", description}})};
+}
+
+}  // namespace
+
+Right right_of(const Tokens& tokens, const FailoverGroup& group, const EndpointRequest& request) {
+  return right_of_token(tokens, group, after_scheme(request.authorization, "bearer "));
+}
+
+EndpointReply issue_token(const Tokens& tokens, const FailoverGroup& group, const EndpointRequest& request) {
+  const auto field = [&](std::string_view name) { return find_property(request.query, {name}).value_or(""); };
+  std::string client = field("client_id");
+  std::string secret = field("client_secret");
+  std::string basic;
+  failure_of([&] { basic = from_base64(after_scheme(request.authorization, "basic ")); });
+  if (secret.empty() && basic.contains(':')) {
+    client = basic.substr(0, basic.find(':'));
+    secret = basic.substr(client.size() + 1);
+  }
+  const bool is_exchange = field("grant_type") == "urn:ietf:params:oauth:grant-type:token-exchange";
+  if (!is_exchange && field("grant_type") != "client_credentials")
+    return refusal(400, "unsupported_grant_type", "use client_credentials");
+  if (is_exchange && secret.empty()) secret = field("subject_token");
+
+  std::optional<std::string> known = is_exchange ? client_of(group, secret) : std::nullopt;
+  if (is_same_secret(secret, find_property(group.endpoint.clients, {client}).value_or(""))) known = client;
+  // A token that is valid by itself serves as the secret of any client.
+  if (!known && right_of_token(tokens, group, secret) == Right::kNone)
+    return refusal(401, "invalid_client", "the client or its secret is unknown");
+  return {200, Json::object(
+                   {{"access_token", known ? signed_token(group, *known, now_ms() + kLifetimeMs) : secret},
+                    {"token_type", "bearer"},
+                    {"expires_in", kLifetimeMs / 1000},
+                    {"issued_token_type", "urn:ietf:params:oauth:token-type:access_token"}})};
+}
+
+}  // namespace serac

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/json.h"
+
+namespace serac {
+
+// The table that the updates of a REST commit make of `base`, which is null for a new one. The
+// metadata log is left to the catalog. Throws kUsage or kDamaged for a wrong update, and kConflict
+// for a snapshot that another commit has overtaken.
+Json apply_table_updates(const Json& base, const Json& updates, std::int64_t time_ms);
+
+}  // namespace serac
