@@ -1,0 +1,1 @@
+"""Migrating Hive tables to Iceberg."""

@@ -1,0 +1,87 @@
+"""Each metastore starts once, and each test has a database of its own in it."""
+
+import functools
+import itertools
+from contextlib import ExitStack
+
+import pytest
+
+pytest.register_assert_rewrite("migration.job", "migration.spark_hive")
+
+from backends.shared_servers import SharedServers  # noqa: E402
+from backends.site_factory import SiteFactory  # noqa: E402
+from servers.hive import HiveMetastore  # noqa: E402
+
+from .hive_source import HiveSource  # noqa: E402
+from .job import Migration  # noqa: E402
+from .spark_hive import SparkHive  # noqa: E402
+
+# Otherwise the source would refuse to drop or reorder columns.
+_SOURCE_SETTINGS = {"hive.metastore.disallow.incompatible.col.type.changes": "false"}
+
+_database_numbers = itertools.count()
+
+
+@pytest.fixture(scope="package")
+def running():
+    with ExitStack() as servers:
+        yield servers
+
+
+@pytest.fixture(scope="package")
+def source_metastore(running):
+    """Gives the metastore of a Hive version."""
+    return functools.cache(
+        lambda version: running.enter_context(HiveMetastore(version, settings=_SOURCE_SETTINGS))
+    )
+
+
+@pytest.fixture(scope="package")
+def servers(running, minio):
+    return SharedServers(running, minio)
+
+
+@pytest.fixture(scope="package")
+def spark_hive(spark, source_metastore):
+    return SparkHive(spark, source_metastore(2))
+
+
+@pytest.fixture
+def start():
+    """Starts something that lasts for this test only."""
+    with ExitStack() as started:
+        yield started.enter_context
+
+
+@pytest.fixture
+def sites(servers, start, spark_hive, tmp_path):
+    return SiteFactory(servers, start, spark_hive, tmp_path)
+
+
+@pytest.fixture
+def new_hive(source_metastore, start, tmp_path):
+    def create(version=2, minio=None, server=None):
+        database = f"shop_{next(_database_numbers)}"
+        server = server or source_metastore(version)
+        return start(HiveSource(server, database, tmp_path / database, minio))
+
+    return create
+
+
+@pytest.fixture
+def hive(new_hive):
+    return new_hive()
+
+
+@pytest.fixture
+def job(hive, target):
+    return Migration(hive, target)
+
+
+@pytest.fixture
+def orders(hive):
+    """A Parquet table with ids 1 and 2 in partition `a`, and 3 in `b`."""
+    table = hive.create_table("orders", {"id": "bigint", "note": "string"}, {"day": "string"})
+    table.insert([1, 2], "a")
+    table.insert([3], "b")
+    return table
