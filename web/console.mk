@@ -18,11 +18,13 @@ build unit unit-sanitized lint-cpp: $(CONSOLE)
 lint: lint-console
 format: format-console
 test test-full: console-test
+CONSOLE_TESTS := --grep-invert @full
+test-full: CONSOLE_TESTS :=
 
 console: $(CONSOLE)
 
 console-test: $(if $(SERAC_BIN),,build) $(CONSOLE_PACKAGES) $(CHROMIUM) $(TEST_TOOLS)
-	$(IN_WEB) SERAC_BIN="$(abspath $(or $(SERAC_BIN),build/serac))" npm test
+	$(IN_WEB) SERAC_BIN="$(abspath $(or $(SERAC_BIN),build/serac))" npm test -- $(CONSOLE_TESTS)
 
 lint-console: $(API_TYPES)
 	$(IN_WEB) npm run lint

@@ -1,12 +1,14 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 const ROOT = resolve(import.meta.dirname, "../..");
 const PROGRAM = process.env.SERAC_BIN ?? join(ROOT, "build/serac");
+
+const PYTHON = join(ROOT, ".envs/test/bin/python");
 
 export const ADMIN_TOKEN = "console-test-token";
 
@@ -15,6 +17,8 @@ export class Service {
   readonly folder = mkdtempSync(join(tmpdir(), "serac-console-"));
   url = "";
   stop = () => Promise.resolve();
+
+  private stopSource = () => Promise.resolve();
 
   private readonly env = {
     PATH: process.env.PATH,
@@ -37,11 +41,53 @@ export class Service {
 
   writeTables(action: "create" | "append") {
     const script = join(import.meta.dirname, "sample_tables.py");
-    execFileSync(join(ROOT, ".envs/test/bin/python"), [script, action, this.folder], { env: this.env });
+    execFileSync(PYTHON, [script, action, this.folder], { env: this.env });
+  }
+
+  /** Starts a server with sample tables. Gives its URI, and a function that sends PostgreSQL a statement. */
+  async startSource(kind: "hive" | "postgres") {
+    const child = spawn(PYTHON, [join(import.meta.dirname, "sample_server.py"), kind, this.folder], {
+      env: { ...this.env, TMPDIR: tmpdir(), PYTHONPATH: `${ROOT}/tests:${ROOT}/tests/system` },
+      stdio: ["pipe", "pipe", "inherit"],
+    });
+    const closed = once(child, "close");
+    this.stopSource = async () => {
+      child.stdin.end();
+      await closed;
+    };
+    const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+    async function answer() {
+      const line = await lines.next();
+      if (line.done) throw new Error(`The ${kind} server has ended.`);
+      return line.value;
+    }
+    function sql(statement: string) {
+      child.stdin.write(`${statement}\n`);
+      return answer();
+    }
+    return { uri: await answer(), sql };
+  }
+
+  /** Sets up, through the API, what a test is not about. */
+  async post(path: string, body: object) {
+    const reply = await fetch(`${this.url}/api/v1/${path}`, {
+      method: "POST",
+      headers: { Authorization: `Bearer ${ADMIN_TOKEN}`, "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+    });
+    if (!reply.ok) throw new Error(await reply.text());
+    return (await reply.json()) as Record<string, string>;
+  }
+
+  addLocalCatalog(name: string) {
+    const warehouse = join(this.folder, name);
+    mkdirSync(warehouse, { recursive: true });
+    return this.post("catalogs", { name, type: "jdbc", warehouse, properties: { uri: `jdbc:sqlite:${warehouse}.db` } });
   }
 
   async remove() {
     await this.stop();
+    await this.stopSource();
     rmSync(this.folder, { recursive: true });
   }
 

@@ -46,6 +46,10 @@ export class User {
     await input.blur();
   }
 
+  figure(name: string) {
+    return this.main.getByRole("group", { name, exact: true });
+  }
+
   /** Presses a dialog's button, and waits for the dialog to close. */
   async finish(name: string) {
     await this.button(name, this.dialog).click();

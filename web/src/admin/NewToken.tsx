@@ -1,7 +1,8 @@
-import { Alert, Button, Code, CopyButton, Group, Select, TextInput } from "@mantine/core";
+import { Alert, Button, Group, Select, TextInput } from "@mantine/core";
 import { api, bodyOf } from "../api/client";
 import { useChange } from "../api/queries";
 import type { Role } from "../api/types";
+import { Copyable } from "../ui/Copyable";
 import { Form, useFields } from "../ui/Form";
 import { countOf } from "../ui/format";
 import { Panel } from "../ui/Panel";
@@ -36,16 +37,7 @@ export function NewToken() {
       <Problem title="Cannot create the token" error={create.error} />
       {create.data && (
         <Alert color="green" title={`Copy the token for ${create.data.name} now: it is not shown again`}>
-          <Group>
-            <Code>{create.data.token}</Code>
-            <CopyButton value={create.data.token}>
-              {({ copied, copy }) => (
-                <Button variant="default" size="xs" onClick={copy}>
-                  {copied ? "Copied" : "Copy"}
-                </Button>
-              )}
-            </CopyButton>
-          </Group>
+          <Copyable text={create.data.token} />
         </Alert>
       )}
     </Panel>

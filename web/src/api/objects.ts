@@ -8,12 +8,20 @@ import type { Draft, Kind, Stored } from "./types";
 const listPath = (kind: Kind) => `/api/v1/${kind}` as "/api/v1/scopes";
 const objectPath = (kind: Kind) => `/api/v1/${kind}/{id}` as "/api/v1/scopes/{id}";
 
+export function plural(kind: Kind) {
+  return kind.replace("-", " ");
+}
+
 export function singular(kind: Kind) {
-  return kind.slice(0, -1);
+  return plural(kind).slice(0, -1);
+}
+
+export async function readObjects<Of extends Kind>(kind: Of) {
+  return (await bodyOf(api.GET(listPath(kind)))).items as Stored<Of>[];
 }
 
 export function useObjects<Of extends Kind>(kind: Of) {
-  return useLiveQuery(kind, async () => (await bodyOf(api.GET(listPath(kind)))).items as Stored<Of>[]);
+  return useLiveQuery(kind, () => readObjects(kind));
 }
 
 async function readObject<Of extends Kind>(kind: Of, id: string) {

@@ -1,11 +1,11 @@
 import { Button } from "@mantine/core";
 import { IconPlayerPlay, IconPlayerStop } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { plural } from "../api/objects";
 import { useChange } from "../api/queries";
 import type { Job, JobKind } from "../api/types";
 import { EditButton } from "../objects/ObjectDialog";
-import { scopeLabel } from "../objects/references";
-import { useMayChange } from "../session/session";
+import { useHasRole, useMayChange } from "../session/session";
 import { Facts } from "../ui/Facts";
 import { capitalized } from "../ui/format";
 import { Page } from "../ui/Page";
@@ -14,6 +14,7 @@ import { Problem } from "../ui/Problem";
 import { StateBadge } from "../ui/StateBadge";
 import { UrlTabs } from "../ui/UrlTabs";
 import { Warnings } from "../ui/Warnings";
+import { HeldDeletions } from "./HeldDeletions";
 import { isRunning, startJob, stopJob } from "./jobs";
 import { JobSettings } from "./JobSettings";
 
@@ -22,18 +23,22 @@ interface Props {
   job: Job;
   facts: Record<string, ReactNode>;
   tabs: Record<string, ReactNode>;
+  /** An operator's buttons, besides Start and Stop. */
+  commands?: ReactNode;
   children?: ReactNode;
 }
 
 /** What the page of every kind of job has: its state, Start and Stop, its problems, and Settings. */
-export function JobPage({ kind, job, facts, tabs, children }: Props) {
+export function JobPage({ kind, job, facts, tabs, commands, children }: Props) {
   const { status } = job;
   const mayChange = useMayChange(kind);
+  const mayOperate = useHasRole("operator");
   const running = isRunning(status);
   const toggle = useChange(() => (running ? stopJob : startJob)(kind, job.id));
   const Icon = running ? IconPlayerStop : IconPlayerPlay;
   const actions = (
     <>
+      {commands}
       {!running && <EditButton kind={kind} object={job} size="sm" />}
       <Button
         variant={running ? "default" : "filled"}
@@ -48,10 +53,10 @@ export function JobPage({ kind, job, facts, tabs, children }: Props) {
   return (
     <Page
       title={job.name}
-      parent={{ label: capitalized(kind), to: `/${kind}` }}
+      parent={{ label: capitalized(plural(kind)), to: `/${kind}` }}
       description={job.notes}
       badge={<StateBadge state={status.state} />}
-      actions={mayChange && actions}
+      actions={mayOperate && actions}
     >
       <Problem title={running ? "Cannot stop" : "Cannot start"} error={toggle.error} />
       {status.state === "enforced" ? (
@@ -59,17 +64,15 @@ export function JobPage({ kind, job, facts, tabs, children }: Props) {
       ) : (
         <Problem title="The job failed" error={status.reason} />
       )}
-      <Problem title="The source cannot be read" error={status.poll_error} />
+      <Problem
+        title={kind === "failover-groups" ? "Replication is held up" : "The source cannot be read"}
+        error={status.poll_error}
+      />
       <Warnings warnings={status.warnings} />
+      <HeldDeletions kind={kind} job={job} />
       {children}
       <Panel>
-        <Facts
-          facts={{
-            ...facts,
-            Includes: job.include.map(scopeLabel).join(", "),
-            Excludes: job.exclude?.map(scopeLabel).join(", ") || "Nothing",
-          }}
-        />
+        <Facts facts={facts} />
       </Panel>
       <UrlTabs tabs={{ ...tabs, ...(mayChange && { Settings: <JobSettings key={job.id} kind={kind} job={job} /> }) }} />
     </Page>

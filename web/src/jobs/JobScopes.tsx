@@ -1,7 +1,7 @@
 import { Button, Group, Text } from "@mantine/core";
 import { patchObject, useObjects } from "../api/objects";
 import { useChange } from "../api/queries";
-import type { Job, JobKind, ScopeReference } from "../api/types";
+import type { ScopedKind, ScopeReference, Stored } from "../api/types";
 import { namespaceOf } from "../objects/references";
 import { useMayChange } from "../session/session";
 import { DataTable } from "../ui/DataTable";
@@ -13,16 +13,16 @@ import { isRunning } from "./jobs";
 import { ScopesInput } from "./ScopesInput";
 
 interface Props {
-  kind: JobKind;
-  job: Job;
+  kind: ScopedKind;
+  job: Stored<ScopedKind>;
 }
 
 function ScopesForm({ kind, job }: Props) {
-  const { values, set } = useFields({ include: job.include, exclude: job.exclude ?? [] });
+  const { values, set } = useFields({ include: job.include ?? [], exclude: job.exclude ?? [] });
   const save = useChange(() => patchObject(kind, job.id, values));
   return (
     <Form onSubmit={save.mutate}>
-      <ScopesInput value={values} onChange={set} />
+      <ScopesInput kind={kind} value={values} onChange={set} />
       <Problem title="Cannot save the scopes" error={save.error} />
       <Group>
         <Button type="submit" loading={save.isPending}>
@@ -53,10 +53,10 @@ export function JobScopes({ kind, job }: Props) {
           <DataTable
             label="Scopes"
             rows={[
-              ...job.include.map((scope) => rowOf("Inclusion", scope)),
+              ...(job.include ?? []).map((scope) => rowOf("Inclusion", scope)),
               ...(job.exclude ?? []).map((scope) => rowOf("Exclusion", scope)),
             ]}
-            empty="There are no scopes."
+            empty="There are no scopes, so the job has every table."
             columns={[
               { title: "Name", cell: (scope) => scope.name },
               { title: "Use", cell: (scope) => scope.use },

@@ -1,4 +1,4 @@
-import { Button, Group, SimpleGrid, Text, Textarea, TextInput } from "@mantine/core";
+import { Button, Group, SimpleGrid, Text, Textarea } from "@mantine/core";
 import { useNavigate } from "react-router";
 import { deleteObject, patchObject, singular } from "../api/objects";
 import { useChange } from "../api/queries";
@@ -8,8 +8,17 @@ import { Form, useFields } from "../ui/Form";
 import { Panel } from "../ui/Panel";
 import { Problem } from "../ui/Problem";
 import { isRunning } from "./jobs";
+import { NameInput } from "./NameInput";
 
-const DELETION = "Its settings and history are deleted. No table or file is touched.";
+const SIDE_EFFECTS: Partial<Record<JobKind, string>> = {
+  streams: "Its slot and publication in PostgreSQL are dropped.",
+  "failover-groups": "Its endpoint goes, so engines that use it lose their catalog.",
+};
+
+const deletionOf = (kind: JobKind) =>
+  ["Its settings and history are deleted.", SIDE_EFFECTS[kind], "No table or file is touched."]
+    .filter(Boolean)
+    .join(" ");
 
 export function JobSettings({ kind, job }: { kind: JobKind; job: Job }) {
   const navigate = useNavigate();
@@ -25,7 +34,7 @@ export function JobSettings({ kind, job }: { kind: JobKind; job: Job }) {
     <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: "start" }}>
       <Panel title="Name and notes">
         <Form onSubmit={save.mutate}>
-          <TextInput label="Name" required {...text("name")} />
+          <NameInput kind={kind} isStored {...text("name")} />
           <Textarea label="Notes" rows={3} {...text("notes")} />
           <Problem title="Cannot save" error={save.error} />
           <Group>
@@ -40,13 +49,13 @@ export function JobSettings({ kind, job }: { kind: JobKind; job: Job }) {
       </Panel>
       <Panel title={`Delete this ${singular(kind)}`}>
         <Text size="sm">
-          {DELETION} {isRunning(job.status) && "Stop it first."}
+          {deletionOf(kind)} {isRunning(job.status) && "Stop it first."}
         </Text>
         <Group>
           <ConfirmButton
             verb="Delete"
             subject={job.name}
-            consequence={DELETION}
+            consequence={deletionOf(kind)}
             action={deleteAndLeave}
             variant="filled"
             color="red"

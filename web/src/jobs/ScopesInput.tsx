@@ -1,5 +1,5 @@
 import { SimpleGrid } from "@mantine/core";
-import type { ScopeReference } from "../api/types";
+import type { ScopedKind, ScopeReference } from "../api/types";
 import { ReferencesInput } from "../objects/ReferenceInputs";
 import { scopeLabel } from "../objects/references";
 
@@ -9,17 +9,21 @@ interface Selection {
 }
 
 export function ScopesInput({
+  kind,
   value,
   onChange,
 }: {
+  kind: ScopedKind;
   value: Selection;
   onChange: (changes: Partial<Selection>) => void;
 }) {
+  const needsScope = kind === "replications" || kind === "monitors";
   return (
     <SimpleGrid cols={2}>
       <ReferencesInput
         label="Inclusion scopes"
-        required
+        required={needsScope}
+        placeholder={needsScope || value.include.length > 0 ? undefined : "Everything"}
         kind="scopes"
         labelOf={scopeLabel}
         value={value.include}

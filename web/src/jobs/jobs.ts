@@ -1,8 +1,16 @@
 import { api, bodyOf, byId } from "../api/client";
-import type { JobKind, JobStatus, StartOptions } from "../api/types";
+import type { JobKind, JobStatus, ScopedKind, StartOptions, Stored } from "../api/types";
+import { scopeLabel } from "../objects/references";
 
 export function isRunning({ state }: JobStatus) {
   return state === "replicating" || state === "enforced";
+}
+
+export function scopeFacts({ include, exclude }: Stored<ScopedKind>) {
+  return {
+    Includes: include?.map(scopeLabel).join(", ") || "Everything",
+    Excludes: exclude?.map(scopeLabel).join(", ") || "Nothing",
+  };
 }
 
 export function startJob(kind: JobKind, id: string, options: StartOptions = {}) {

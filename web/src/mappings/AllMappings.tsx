@@ -1,13 +1,15 @@
 import { Group, Text } from "@mantine/core";
 import { useObjects } from "../api/objects";
+import type { MappedKind, Stored } from "../api/types";
 import { NewButton, ObjectDialog } from "../objects/ObjectDialog";
 import { ObjectTable } from "../objects/ObjectTable";
 import { sideLabel } from "../objects/references";
 import { MappingForm } from "./MappingForm";
 
 export function AllMappings() {
-  const replications = useObjects("replications").data ?? [];
-  const usersOf = (name: string) => replications.filter((job) => job.mappings?.includes(name)).map((job) => job.name);
+  const lists = [useObjects("replications"), useObjects("migrations"), useObjects("failover-groups")];
+  const jobs = lists.flatMap<Stored<MappedKind>>(({ data }) => data ?? []);
+  const usersOf = (name: string) => jobs.filter((job) => job.mappings?.includes(name)).map((job) => job.name);
   return (
     <>
       <Group justify="space-between">

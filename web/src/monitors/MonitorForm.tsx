@@ -27,7 +27,7 @@ export function MonitorForm(props: FormProps<"monitors">) {
         <CatalogInput label="Source" required {...choice("source")} />
         <PollInput {...choice("poll-ms")} />
       </SimpleGrid>
-      <ScopesInput value={values} onChange={set} />
+      <ScopesInput kind="monitors" value={values} onChange={set} />
     </ObjectForm>
   );
 }

@@ -2,6 +2,7 @@ import { useParams } from "react-router";
 import { useObject } from "../api/objects";
 import { CatalogLink } from "../catalogs/CatalogLink";
 import { JobPage } from "../jobs/JobPage";
+import { scopeFacts } from "../jobs/jobs";
 import { JobScopes } from "../jobs/JobScopes";
 import { USUAL_POLL_MS } from "../jobs/PollInput";
 import { ObjectDialog } from "../objects/ObjectDialog";
@@ -23,6 +24,7 @@ export function MonitorPage() {
             Source: <CatalogLink name={job.source} />,
             "Poll period": formatDuration(job["poll-ms"] ?? USUAL_POLL_MS),
             "Last poll": <Time ms={job.status.polled_ms} />,
+            ...scopeFacts(job),
           }}
           tabs={{ Events: <EventsTab id={job.id} />, Scopes: <JobScopes kind="monitors" job={job} /> }}
         >

@@ -11,6 +11,8 @@ import type { FormProps } from "./ObjectForm";
 
 const NEW = "new";
 
+const parameterOf = (kind: Kind) => kind.slice(0, -1);
+
 interface Props<Of extends Kind> {
   kind: Of;
   form: ComponentType<FormProps<Of>>;
@@ -19,7 +21,7 @@ interface Props<Of extends Kind> {
 
 /** Opens when the URL asks for it, as `?warehouse=new` or `?warehouse=ID`. */
 export function ObjectDialog<Of extends Kind>(props: Props<Of>) {
-  const id = useUrlState().get(singular(props.kind));
+  const id = useUrlState().get(parameterOf(props.kind));
   return useMayChange(props.kind) && id ? <OpenDialog key={id} id={id} {...props} /> : null;
 }
 
@@ -34,7 +36,7 @@ function StoredForm<Of extends Kind>({
 
 function OpenDialog<Of extends Kind>({ id, kind, form: Fields, onCreated }: Props<Of> & { id: string }) {
   const url = useUrlState();
-  const close = () => url.replace({ [singular(kind)]: null });
+  const close = () => url.replace({ [parameterOf(kind)]: null });
 
   // The library returns the focus only from a dialog that stays mounted.
   const [opener] = useState(document.activeElement);
@@ -62,7 +64,7 @@ function OpenDialog<Of extends Kind>({ id, kind, form: Fields, onCreated }: Prop
 }
 
 export function NewButton({ kind, size }: { kind: Kind; size?: "xs" }) {
-  const to = useUrlState().linkTo({ [singular(kind)]: NEW });
+  const to = useUrlState().linkTo({ [parameterOf(kind)]: NEW });
   if (!useMayChange(kind)) return null;
   return (
     <Button component={Link} to={to} size={size} leftSection={<IconPlus size={16} aria-hidden />}>
@@ -78,7 +80,7 @@ interface EditProps {
 }
 
 export function EditButton({ kind, object, size = "compact-xs" }: EditProps) {
-  const to = useUrlState().linkTo({ [singular(kind)]: object.id });
+  const to = useUrlState().linkTo({ [parameterOf(kind)]: object.id });
   if (!useMayChange(kind)) return null;
   return (
     <Button component={Link} to={to} variant="default" size={size} aria-label={`Edit ${object.name}`}>

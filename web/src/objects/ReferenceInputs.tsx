@@ -1,9 +1,9 @@
 import { MultiSelect, Select, type InputWrapperProps } from "@mantine/core";
-import { useNames } from "../api/objects";
-import type { WarehouseReference } from "../api/types";
+import { useNames, useObjects } from "../api/objects";
+import type { Catalog, WarehouseReference } from "../api/types";
 import { warehouseLabel } from "./references";
 
-type Labels = Pick<InputWrapperProps, "label" | "description" | "required">;
+type Labels = Pick<InputWrapperProps, "label" | "description" | "required"> & { placeholder?: string };
 
 interface ManyProps<Reference> extends Labels {
   kind: "scopes" | "mappings";
@@ -46,16 +46,18 @@ export function WarehouseInput({ value, onChange, ...labels }: WarehouseProps) {
 
 interface CatalogProps extends Labels {
   except?: string;
+  type?: Catalog["type"];
   value: string;
   onChange: (value: string) => void;
 }
 
-export function CatalogInput({ except, value, onChange, ...labels }: CatalogProps) {
+export function CatalogInput({ except, type, value, onChange, ...labels }: CatalogProps) {
+  const catalogs = useObjects("catalogs").data?.filter((catalog) => !type || catalog.type === type) ?? [];
   return (
     <Select
       {...labels}
       searchable
-      data={useNames("catalogs").filter((name) => name !== except)}
+      data={catalogs.map(({ name }) => name).filter((name) => name !== except)}
       value={value || null}
       onChange={(name) => onChange(name ?? "")}
     />

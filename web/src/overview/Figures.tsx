@@ -1,32 +1,11 @@
-import { Card, SimpleGrid, Text } from "@mantine/core";
-import type { Replication } from "../api/types";
+import { SimpleGrid } from "@mantine/core";
+import { singular } from "../api/objects";
+import { Figure } from "../ui/Figure";
 import { countOf, formatCount, formatDuration, formatTime, sum } from "../ui/format";
+import { CARRIER_KINDS, type Carrier } from "./carriers";
 
-interface FigureProps {
-  label: string;
-  value: string;
-  note: string;
-  isAlarming?: boolean;
-}
-
-function Figure({ label, value, note, isAlarming }: FigureProps) {
-  return (
-    <Card role="group" aria-label={label}>
-      <Text size="sm" c="dimmed">
-        {label}
-      </Text>
-      <Text fz={26} fw={650} lh={1.3} c={isAlarming ? "var(--mantine-color-error)" : undefined}>
-        {value}
-      </Text>
-      <Text size="xs" c="dimmed">
-        {note}
-      </Text>
-    </Card>
-  );
-}
-
-function worstRecoveryPoint(replications: Replication[], nowMs: number) {
-  const [worst] = replications
+function worstRecoveryPoint(jobs: Carrier[], nowMs: number) {
+  const [worst] = jobs
     .filter(({ status: { tables } }) => tables.current + tables.waiting + tables.copying + tables.failing > 0)
     .map(({ name, status }) => ({ name, ms: status.recovery_point_ms ?? 0 }))
     .toSorted((a, b) => a.ms - b.ms);
@@ -39,21 +18,27 @@ function worstRecoveryPoint(replications: Replication[], nowMs: number) {
   };
 }
 
+function countByKind(jobs: Carrier[]) {
+  return CARRIER_KINDS.flatMap((kind) => {
+    const count = jobs.filter((job) => job.kind === kind).length;
+    return count > 0 ? countOf(count, singular(kind)) : [];
+  }).join(", ");
+}
+
 /** `nowMs` is the service's time, since the browser's clock may be off. */
-export function Figures({ replications, nowMs }: { replications: Replication[]; nowMs: number }) {
-  const total = (state: "current" | "waiting" | "copying" | "failing") =>
-    sum(replications, (job) => job.status.tables[state]);
+export function Figures({ jobs, nowMs }: { jobs: Carrier[]; nowMs: number }) {
+  const total = (state: "current" | "waiting" | "copying" | "failing") => sum(jobs, (job) => job.status.tables[state]);
   // A continuous job that is not watching its source cannot vouch for its tables.
-  const unwatched = sum(replications, ({ mode, status }) =>
-    mode === "continuous" && (status.state !== "replicating" || status.poll_error) ? status.tables.current : 0,
+  const unwatched = sum(jobs, ({ isContinuous, status }) =>
+    isContinuous && (status.state !== "replicating" || status.poll_error) ? status.tables.current : 0,
   );
   return (
     <SimpleGrid cols={{ base: 2, md: 4 }}>
-      <Figure label="Worst recovery point" {...worstRecoveryPoint(replications, nowMs)} />
+      <Figure label="Worst recovery point" {...worstRecoveryPoint(jobs, nowMs)} />
       <Figure
         label="Tables current"
         value={formatCount(total("current") - unwatched)}
-        note={`In ${countOf(replications.length, "replication")}`}
+        note={`In ${countByKind(jobs)}`}
       />
       <Figure
         label="Tables behind"

@@ -1,20 +1,41 @@
 import { api, bodyOf } from "../api/client";
+import { plural, readObjects } from "../api/objects";
 import { useLiveQuery } from "../api/queries";
-import { ReplicationsTable } from "../replications/ReplicationsTable";
+import type { JobKind, Stored } from "../api/types";
+import { GROUPS } from "../failover/GroupsPage";
+import { JobsTable, type JobList } from "../jobs/JobsTable";
+import { MIGRATIONS } from "../migrations/MigrationsPage";
+import { REPLICATIONS } from "../replications/ReplicationsPage";
+import { STREAMS } from "../streams/StreamsPage";
+import { capitalized } from "../ui/format";
 import { Loaded } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
+import { carriersOf } from "./carriers";
 import { Figures } from "./Figures";
 import { FirstSteps } from "./FirstSteps";
 import { Trends } from "./Trends";
 import { Verdict } from "./Verdict";
 
 async function readOverview() {
-  const [status, { items }] = await Promise.all([
+  const [status, replications, groups, migrations, streams] = await Promise.all([
     bodyOf(api.GET("/api/v1/status")),
-    bodyOf(api.GET("/api/v1/replications")),
+    readObjects("replications"),
+    readObjects("failover-groups"),
+    readObjects("migrations"),
+    readObjects("streams"),
   ]);
-  return { status, replications: items };
+  const lists = { replications, "failover-groups": groups, migrations, streams };
+  return { status, lists, jobs: carriersOf(lists) };
+}
+
+function JobsPanel<Of extends JobKind>({ list, jobs }: { list: JobList<Of>; jobs: Stored<Of>[] }) {
+  if (jobs.length === 0) return null;
+  return (
+    <Panel title={capitalized(plural(list.kind))}>
+      <JobsTable {...list} jobs={jobs} />
+    </Panel>
+  );
 }
 
 export function OverviewPage() {
@@ -22,17 +43,18 @@ export function OverviewPage() {
   return (
     <Page title="Overview">
       <Loaded query={query}>
-        {({ status, replications }) =>
-          replications.length === 0 ? (
+        {({ status, lists, jobs }) =>
+          jobs.length === 0 ? (
             <FirstSteps />
           ) : (
             <>
-              <Verdict replications={replications} isStale={query.isError} />
-              <Figures replications={replications} nowMs={status.time_ms} />
+              <Verdict jobs={jobs} isStale={query.isError} />
+              <Figures jobs={jobs} nowMs={status.time_ms} />
               <Trends samples={status.samples} />
-              <Panel title="Replications">
-                <ReplicationsTable replications={replications} />
-              </Panel>
+              <JobsPanel list={REPLICATIONS} jobs={lists.replications} />
+              <JobsPanel list={GROUPS} jobs={lists["failover-groups"]} />
+              <JobsPanel list={MIGRATIONS} jobs={lists.migrations} />
+              <JobsPanel list={STREAMS} jobs={lists.streams} />
             </>
           )
         }

@@ -1,11 +1,11 @@
 import { Alert, Anchor, Stack } from "@mantine/core";
 import { IconAlertTriangle, IconShieldCheck } from "@tabler/icons-react";
 import { Link } from "react-router";
-import type { Replication } from "../api/types";
+import type { Carrier } from "./carriers";
 import { concernsOf } from "./concerns";
 
-export function Verdict({ replications, isStale }: { replications: Replication[]; isStale: boolean }) {
-  const concerns = replications.flatMap(concernsOf).toSorted((a, b) => Number(b.isFault) - Number(a.isFault));
+export function Verdict({ jobs, isStale }: { jobs: Carrier[]; isStale: boolean }) {
+  const concerns = jobs.flatMap(concernsOf).toSorted((a, b) => Number(b.isFault) - Number(a.isFault));
   if (isStale) {
     return (
       <Alert
@@ -22,8 +22,7 @@ export function Verdict({ replications, isStale }: { replications: Replication[]
     return (
       <Alert color="green" role="status" icon={<IconShieldCheck aria-hidden />} title="Every replica is safe">
         No table is failing or more than a minute behind.
-        {replications.some((job) => job.mode !== "continuous") &&
-          " A one-time replication is safe only through its recovery point."}
+        {jobs.some((job) => !job.isContinuous) && " A one-time job is safe only through its recovery point."}
       </Alert>
     );
   }
@@ -33,12 +32,12 @@ export function Verdict({ replications, isStale }: { replications: Replication[]
       color={hasFault ? "red" : "yellow"}
       role="status"
       icon={<IconAlertTriangle aria-hidden />}
-      title={hasFault ? "Some tables are not safe" : "Some replications need a look"}
+      title={hasFault ? "Some tables are not safe" : "Some jobs need a look"}
     >
       <Stack gap={2}>
         {concerns.map(({ job, text, view = "" }) => (
           <div key={job.id + text} className="message">
-            <Anchor component={Link} to={`/replications/${job.id}${view}`} c="inherit" fw={600} underline="always">
+            <Anchor component={Link} to={`/${job.kind}/${job.id}${view}`} c="inherit" fw={600} underline="always">
               {job.name}
             </Anchor>{" "}
             {text}

@@ -1,4 +1,7 @@
 import { Checkbox, SimpleGrid, TextInput } from "@mantine/core";
+import { api, bodyOf } from "../api/client";
+import { JobPreview } from "../jobs/JobPreview";
+import { COPY_TYPES, MODES } from "../jobs/labels";
 import { PollInput, USUAL_POLL_MS } from "../jobs/PollInput";
 import { ScopesInput } from "../jobs/ScopesInput";
 import { ObjectForm, type FormProps } from "../objects/ObjectForm";
@@ -6,8 +9,6 @@ import { CatalogInput, ReferencesInput } from "../objects/ReferenceInputs";
 import { mappingLabel } from "../objects/references";
 import { Choice } from "../ui/Choice";
 import { useFields } from "../ui/Form";
-import { COPY_TYPES, MODES } from "./labels";
-import { ReplicationPreview } from "./ReplicationPreview";
 
 export function ReplicationForm(props: FormProps<"replications">) {
   const { stored } = props;
@@ -45,12 +46,18 @@ export function ReplicationForm(props: FormProps<"replications">) {
         <Choice label="Mode" options={MODES} {...choice("mode")} />
         <Choice label="Copy type" options={COPY_TYPES} {...choice("snapshots")} />
       </SimpleGrid>
-      <ScopesInput value={values} onChange={set} />
+      <ScopesInput kind="replications" value={values} onChange={set} />
       <SimpleGrid cols={2}>
         <ReferencesInput label="Mappings" kind="mappings" labelOf={mappingLabel} {...choice("mappings")} />
         {values.mode === "continuous" && <PollInput {...choice("poll-ms")} />}
       </SimpleGrid>
-      <ReplicationPreview draft={{ ...draft, name: undefined, start: undefined }} />
+      <JobPreview
+        label="Preview"
+        hint="Finds the tables, bytes and unmapped paths."
+        draft={{ ...draft, name: undefined, start: undefined }}
+        isComplete={Boolean(draft.source && draft.target && draft.include.length > 0)}
+        preview={(body) => bodyOf(api.POST("/api/v1/tests/replication", { body }))}
+      />
     </ObjectForm>
   );
 }

@@ -2,17 +2,13 @@ import { useParams } from "react-router";
 import { useObject } from "../api/objects";
 import { CatalogLink } from "../catalogs/CatalogLink";
 import { JobPage } from "../jobs/JobPage";
-import { JobScopes } from "../jobs/JobScopes";
+import { scopeFacts } from "../jobs/jobs";
+import { COPY_TYPES, MODES } from "../jobs/labels";
+import { routeTabs } from "../jobs/routeTabs";
 import { ObjectDialog } from "../objects/ObjectDialog";
 import { Loaded } from "../ui/Loaded";
 import { Time } from "../ui/Time";
-import { ConsistencyTab } from "./ConsistencyTab";
-import { HeldDeletions } from "./HeldDeletions";
-import { COPY_TYPES, MODES } from "./labels";
-import { MappingsTab } from "./MappingsTab";
-import { OperationsTab } from "./OperationsTab";
 import { ReplicationForm } from "./ReplicationForm";
-import { TablesTab } from "./TablesTab";
 
 export function ReplicationPage() {
   const query = useObject("replications", useParams().id ?? "");
@@ -28,16 +24,10 @@ export function ReplicationPage() {
             Mode: MODES[job.mode ?? "one-time"],
             "Copy type": COPY_TYPES[job.snapshots ?? "all"],
             "Recovery point": <Time ms={job.status.recovery_point_ms} />,
+            ...scopeFacts(job),
           }}
-          tabs={{
-            Tables: <TablesTab job={job} />,
-            Operations: <OperationsTab id={job.id} />,
-            Scopes: <JobScopes kind="replications" job={job} />,
-            Mappings: <MappingsTab job={job} />,
-            Consistency: <ConsistencyTab id={job.id} />,
-          }}
+          tabs={routeTabs("replications", job)}
         >
-          <HeldDeletions job={job} />
           <ObjectDialog kind="replications" form={ReplicationForm} />
         </JobPage>
       )}

@@ -15,6 +15,8 @@ export function useHasRole(least: Role) {
   return ROLES.indexOf(useSession().role) >= ROLES.indexOf(least);
 }
 
+const KINDS_WITH_SECRETS: Kind[] = ["warehouses", "catalogs", "streams", "failover-groups"];
+
 export function useMayChange(kind: Kind) {
-  return useHasRole(kind === "warehouses" || kind === "catalogs" ? "admin" : "operator");
+  return useHasRole(KINDS_WITH_SECRETS.includes(kind) ? "admin" : "operator");
 }

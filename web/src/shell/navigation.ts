@@ -3,10 +3,13 @@ import {
   IconArrowsRightLeft,
   IconBook2,
   IconBuildingWarehouse,
+  IconDatabaseImport,
   IconFilter,
   IconGauge,
   IconHistory,
   IconKey,
+  IconLifebuoy,
+  IconRipple,
   type Icon,
 } from "@tabler/icons-react";
 import type { Role } from "../api/types";
@@ -24,6 +27,9 @@ export const NAVIGATION: Section[] = [
     role: "viewer",
     links: [
       { label: "Replications", to: "/replications", icon: IconArrowsRightLeft },
+      { label: "Failover groups", to: "/failover-groups", icon: IconLifebuoy },
+      { label: "Migrations", to: "/migrations", icon: IconDatabaseImport },
+      { label: "Streams", to: "/streams", icon: IconRipple },
       { label: "Monitors", to: "/monitors", icon: IconActivity },
     ],
   },

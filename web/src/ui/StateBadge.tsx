@@ -2,10 +2,10 @@ import { Badge } from "@mantine/core";
 import { capitalized } from "./format";
 
 const STATES_BY_COLOR = {
-  green: ["live", "replicating", "complete", "current", "replicated", "consistent", "ready"],
-  blue: ["copying", "running", "waiting"],
-  yellow: ["reconnecting", "enforced", "stopped", "behind", "dropped", "interrupted"],
-  red: ["failed", "failing", "inconsistent"],
+  green: ["live", "replicating", "complete", "current", "replicated", "consistent", "ready", "serving"],
+  blue: ["copying", "running", "waiting", "switching", "unverified"],
+  yellow: ["reconnecting", "enforced", "stopped", "behind", "dropped", "interrupted", "away", "unknown"],
+  red: ["failed", "failing", "inconsistent", "split", "missing"],
 };
 
 export function StateBadge({ state }: { state: string }) {

@@ -2,7 +2,7 @@ import { Button, Group, Select } from "@mantine/core";
 import { useState } from "react";
 import { api, bodyOf, byId } from "../api/client";
 import { useChange, useLiveQuery } from "../api/queries";
-import type { Check, Depth } from "../api/types";
+import type { CarrierKind, Check, Depth } from "../api/types";
 import { useHasRole } from "../session/session";
 import { ConfirmButton } from "../ui/ConfirmButton";
 import { DataTable } from "../ui/DataTable";
@@ -23,7 +23,12 @@ const DEPTHS: { value: Depth; label: string }[] = [
   { value: "bytes", label: "Every byte" },
 ];
 
-export function ConsistencyTab({ id }: { id: string }) {
+const FILE_REPAIR =
+  "serac checks again at the same depth, and copies anew what is missing or damaged on the target. The source is only read.";
+const ROW_REPAIR = "serac compares the rows again, and mends in Iceberg those that are missing, extra or different.";
+
+export function ConsistencyTab({ kind, id }: { kind: CarrierKind; id: string }) {
+  const comparesRows = kind === "streams";
   const url = useUrlState();
   const mayRun = useHasRole("operator");
   const [depth, setDepth] = useState<Depth>("files");
@@ -31,12 +36,12 @@ export function ConsistencyTab({ id }: { id: string }) {
   const params = { path: { id }, query: { ...cursor.query, limit: 10 } };
   const query = useLiveQuery(
     `checks of ${id}`,
-    () => bodyOf(api.GET("/api/v1/replications/{id}/checks", { params })),
+    () => bodyOf(api.GET(`/api/v1/${kind}/{id}/checks`, { params })),
     params,
   );
 
   async function startCheck(body: { depth: Depth; repair?: boolean }) {
-    await bodyOf(api.POST("/api/v1/replications/{id}/checks", { ...byId(id), body }));
+    await bodyOf(api.POST(`/api/v1/${kind}/{id}/checks`, { ...byId(id), body }));
     url.go({ check: null, before: null, results: null, status: null });
   }
   const run = useChange(startCheck);
@@ -48,7 +53,7 @@ export function ConsistencyTab({ id }: { id: string }) {
       <ConfirmButton
         verb="Repair"
         subject="the replica"
-        consequence="serac checks again at the same depth, and copies anew what is missing or damaged on the target. The source is only read."
+        consequence={comparesRows ? ROW_REPAIR : FILE_REPAIR}
         action={() => startCheck({ depth: check.depth, repair: true })}
         variant="filled"
         size="xs"
@@ -59,14 +64,16 @@ export function ConsistencyTab({ id }: { id: string }) {
     <>
       {mayRun && (
         <Group gap="xs">
-          <Select aria-label="Depth" data={DEPTHS} value={depth} onChange={(value) => value && setDepth(value)} />
+          {!comparesRows && (
+            <Select aria-label="Depth" data={DEPTHS} value={depth} onChange={(value) => value && setDepth(value)} />
+          )}
           <Button loading={run.isPending} disabled={newest?.status === "running"} onClick={() => run.mutate({ depth })}>
             Run a check
           </Button>
         </Group>
       )}
       <Problem title="Cannot run a check" error={run.error} />
-      {shownId && <CheckResults id={shownId} repairOf={repairOf} />}
+      {shownId && <CheckResults id={shownId} comparesRows={comparesRows} repairOf={repairOf} />}
       <Panel title="Checks">
         <Loaded query={query}>
           {({ items, next }) => (
@@ -81,7 +88,7 @@ export function ConsistencyTab({ id }: { id: string }) {
                   { title: "Identifier", cell: (check) => <TextLink to={linkOf(check)}>#{check.id}</TextLink> },
                   { title: "Status", cell: (check) => <StateBadge state={check.status} /> },
                   { title: "Mode", cell: (check) => capitalized(check.mode) },
-                  { title: "Depth", cell: (check) => capitalized(check.depth) },
+                  { title: "Depth", cell: (check) => (comparesRows ? "Rows" : capitalized(check.depth)) },
                   { title: "Start", cell: (check) => <Time ms={check.start_ms} /> },
                   { title: "Tables", kind: "number", cell: (check) => formatCount(check.table_count) },
                   { title: "Faulty", kind: "number", cell: (check) => formatCount(check.faulty_count) },

@@ -2,7 +2,7 @@ import { Button, Group, Select } from "@mantine/core";
 import { useState } from "react";
 import { patchObject, useObjects } from "../api/objects";
 import { useChange } from "../api/queries";
-import type { MappingReference, Replication } from "../api/types";
+import type { MappedKind, MappingReference, Stored } from "../api/types";
 import { MappingForm } from "../mappings/MappingForm";
 import { EditButton, NewButton, ObjectDialog } from "../objects/ObjectDialog";
 import { mappingLabel, sideLabel } from "../objects/references";
@@ -14,12 +14,12 @@ import { Panel } from "../ui/Panel";
 import { Problem } from "../ui/Problem";
 import { TextLink } from "../ui/TextLink";
 
-export function MappingsTab({ job }: { job: Replication }) {
-  const mayChange = useMayChange("replications");
+export function MappingsTab({ kind, job }: { kind: MappedKind; job: Stored<MappedKind> }) {
+  const mayChange = useMayChange(kind);
   const query = useObjects("mappings");
   const [chosen, setChosen] = useState<string | null>(null);
   const associated = job.mappings ?? [];
-  const setMappings = (mappings: MappingReference[]) => patchObject("replications", job.id, { mappings });
+  const setMappings = (mappings: MappingReference[]) => patchObject(kind, job.id, { mappings });
   const associate = useChange((name: string) => setMappings([...associated, name]));
 
   const stored = (reference: MappingReference) => query.data?.find(({ name }) => name === reference);
@@ -47,7 +47,7 @@ export function MappingsTab({ job }: { job: Replication }) {
           <ConfirmButton
             verb="Remove"
             subject={mappingLabel(reference)}
-            consequence="This replication no longer uses the mapping. A table with files that only it covers will fail."
+            consequence="This job no longer uses the mapping. A table with files that only it covers will fail."
             action={() => setMappings(associated.filter((other) => other !== reference))}
           />
         </Group>

@@ -1,7 +1,7 @@
 import { Group } from "@mantine/core";
 import { api, bodyOf } from "../api/client";
 import { useLiveQuery } from "../api/queries";
-import type { Operation } from "../api/types";
+import type { CarrierKind, Operation } from "../api/types";
 import { DataTable } from "../ui/DataTable";
 import { ChoiceFilter, chosenFrom, TextFilter } from "../ui/Filters";
 import { formatBytes, formatCount, formatDuration } from "../ui/format";
@@ -17,7 +17,12 @@ import { OperationDetails } from "./OperationDetails";
 const TYPES = ["CREATE", "COMMIT", "RENAME", "REPLACE", "DROP"] as const;
 const STATUSES = ["running", "replicated", "failed", "interrupted", "unchanged", "skipped"] as const;
 
-function Operations({ id }: { id: string }) {
+interface Props {
+  kind: CarrierKind;
+  id: string;
+}
+
+function Operations({ kind, id }: Props) {
   const url = useUrlState();
   const cursor = useCursor();
   const filters = {
@@ -29,7 +34,7 @@ function Operations({ id }: { id: string }) {
   const params = { path: { id }, query: { ...filters, ...cursor.query } };
   const query = useLiveQuery(
     `operations of ${id}`,
-    () => bodyOf(api.GET("/api/v1/replications/{id}/operations", { params })),
+    () => bodyOf(api.GET(`/api/v1/${kind}/{id}/operations`, { params })),
     params,
   );
   const linkOf = (operation: Operation) => url.linkTo({ operation: operation.id });
@@ -75,7 +80,7 @@ function Operations({ id }: { id: string }) {
   );
 }
 
-export function OperationsTab({ id }: { id: string }) {
+export function OperationsTab(props: Props) {
   const operation = Number(useUrlState().get("operation"));
-  return operation ? <OperationDetails id={operation} /> : <Operations id={id} />;
+  return operation ? <OperationDetails id={operation} /> : <Operations {...props} />;
 }

@@ -1,6 +1,4 @@
 import { Button, Group, Text } from "@mantine/core";
-import { api, bodyOf } from "../api/client";
-import type { components } from "../api/schema";
 import type { Preview } from "../api/types";
 import { useTrial } from "../objects/useTrial";
 import { DataTable } from "../ui/DataTable";
@@ -13,24 +11,28 @@ import { Warnings } from "../ui/Warnings";
 // The API has no field for the path: only its message names it.
 const UNMAPPED = /no mapping covers (.+?); add a mapping/;
 
-function Plan({ tables, warnings }: Preview) {
+const WORST_FIRST = ["failed", "skipped", "replicated", "unchanged"];
+
+function Plan({ tables, warnings, pageSize }: Preview & { pageSize: number }) {
+  const count = (status: string) => formatCount(tables.filter((table) => table.status === status).length);
   const unmapped = tables.flatMap(({ error }) => UNMAPPED.exec(error ?? "")?.[1] ?? []);
   return (
     <>
       <Facts
         facts={{
           Tables: formatCount(tables.length),
-          "Files to copy": formatCount(sum(tables, (table) => table.files_copied)),
-          "Bytes to copy": formatBytes(sum(tables, (table) => table.bytes_copied)),
-          "Would fail": formatCount(tables.filter((table) => table.status === "failed").length),
+          "New files": formatCount(sum(tables, (table) => table.files_copied)),
+          "Their size": formatBytes(sum(tables, (table) => table.bytes_copied)),
+          "Would fail": count("failed"),
+          Skipped: count("skipped"),
           "Unmapped paths": formatCount(unmapped.length),
         }}
       />
       <Warnings warnings={warnings} />
       <DataTable
         label="Preview"
-        rows={tables.toSorted((a, b) => Number(b.status === "failed") - Number(a.status === "failed"))}
-        pageSize={5}
+        rows={tables.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status))}
+        pageSize={pageSize}
         empty="The scopes select no table."
         columns={[
           { title: "Table", kind: "message", width: "38%", cell: ({ table }) => table },
@@ -50,21 +52,30 @@ function problemOf(error: string | null) {
   return path ? `No mapping covers ${path}` : error;
 }
 
-export function ReplicationPreview({ draft }: { draft: components["schemas"]["ReplicationDraft"] }) {
-  const preview = useTrial(draft, (body) => bodyOf(api.POST("/api/v1/tests/replication", { body })));
-  const isComplete = draft.source && draft.target && draft.include.length > 0;
+interface Props<Draft> {
+  label: string;
+  hint: string;
+  draft: Draft;
+  isComplete: boolean;
+  preview: (draft: Draft) => Promise<Preview>;
+  pageSize?: number;
+}
+
+/** What a job would do, on request. */
+export function JobPreview<Draft>({ label, hint, draft, isComplete, preview, pageSize = 5 }: Props<Draft>) {
+  const { run, isPending, outcome, error } = useTrial(draft, preview);
   return (
     <>
       <Group>
-        <Button variant="default" disabled={!isComplete} loading={preview.isPending} onClick={preview.run}>
-          Preview
+        <Button variant="default" disabled={!isComplete} loading={isPending} onClick={run}>
+          {label}
         </Button>
         <Text size="sm" c="dimmed">
-          Finds the tables, bytes and unmapped paths. It writes nothing.
+          {hint} It writes nothing.
         </Text>
       </Group>
-      <Problem title="Cannot preview" error={preview.error} />
-      {preview.outcome && <Plan {...preview.outcome} />}
+      <Problem title={`Cannot ${label.toLowerCase()}`} error={error} />
+      {outcome && <Plan {...outcome} pageSize={pageSize} />}
     </>
   );
 }

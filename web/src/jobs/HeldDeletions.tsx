@@ -1,11 +1,11 @@
-import type { Replication } from "../api/types";
-import { startJob } from "../jobs/jobs";
+import type { Job, JobKind } from "../api/types";
 import { useHasRole } from "../session/session";
 import { ConfirmButton } from "../ui/ConfirmButton";
 import { countOf } from "../ui/format";
 import { Problem } from "../ui/Problem";
+import { startJob } from "./jobs";
 
-export function HeldDeletions({ job }: { job: Replication }) {
+export function HeldDeletions({ kind, job }: { kind: JobKind; job: Job }) {
   const mayConfirm = useHasRole("operator");
   if (job.status.deletions_held === 0) return null;
   return (
@@ -19,7 +19,7 @@ export function HeldDeletions({ job }: { job: Replication }) {
           verb="Confirm"
           subject="the deletions"
           consequence="The job starts again, and deletes from the target the files that no kept snapshot reaches."
-          action={() => startJob("replications", job.id, { "confirm-deletions": true })}
+          action={() => startJob(kind, job.id, { "confirm-deletions": true })}
           size="xs"
           mt="xs"
         />

@@ -1,11 +1,11 @@
 import { Group, Progress, Stack, Text } from "@mantine/core";
+import type { ReactNode } from "react";
 import { api, bodyOf } from "../api/client";
 import { useLiveQuery } from "../api/queries";
-import type { Replication, TableProgress } from "../api/types";
-import { startJob } from "../jobs/jobs";
+import type { CarrierKind, Job, TableProgress } from "../api/types";
 import { useHasRole } from "../session/session";
 import { ConfirmButton } from "../ui/ConfirmButton";
-import { DataTable } from "../ui/DataTable";
+import { DataTable, type Column } from "../ui/DataTable";
 import { ChoiceFilter, chosenFrom, TextFilter } from "../ui/Filters";
 import { formatBytes, formatLag } from "../ui/format";
 import { Loaded } from "../ui/Loaded";
@@ -14,11 +14,19 @@ import { Panel } from "../ui/Panel";
 import { StateBadge } from "../ui/StateBadge";
 import { Time } from "../ui/Time";
 import { useUrlState } from "../ui/url";
+import { startJob } from "./jobs";
 import { TableCounts } from "./TableCounts";
 
 const STATES = ["failing", "waiting", "copying", "current", "dropped", "skipped"] as const;
 
-function Details({ jobId, table }: { jobId: string; table: TableProgress }) {
+interface Props {
+  kind: CarrierKind;
+  job: Job;
+  /** What an operator can do with a table. */
+  actionOf?: (table: TableProgress) => ReactNode;
+}
+
+function Details({ kind, job, table }: Props & { table: TableProgress }) {
   const mayOverwrite = useHasRole("operator") && table.error.includes("--overwrite");
   return (
     <Stack gap={4} align="flex-start" maw={720}>
@@ -29,7 +37,7 @@ function Details({ jobId, table }: { jobId: string; table: TableProgress }) {
         </Group>
       )}
       {table.error && (
-        <Text size="xs" c="var(--mantine-color-error)">
+        <Text size="xs" c={table.state === "skipped" ? undefined : "var(--mantine-color-error)"}>
           {table.error}
         </Text>
       )}
@@ -42,22 +50,25 @@ function Details({ jobId, table }: { jobId: string; table: TableProgress }) {
         <ConfirmButton
           verb="Overwrite"
           subject={table.table}
-          consequence="The job starts again and replaces this table on the target. What it displaces is kept as a full copy."
-          action={() => startJob("replications", jobId, { overwrite: [table.table] })}
+          consequence="The job starts again and replaces this table on the target. What it displaces is kept under a dated name."
+          action={() => startJob(kind, job.id, { overwrite: [table.table] })}
         />
       )}
     </Stack>
   );
 }
 
-export function TablesTab({ job }: { job: Replication }) {
+export function TablesTab({ kind, job, actionOf }: Props) {
+  const mayAct = useHasRole("operator");
+  const actions: Column<TableProgress>[] =
+    mayAct && actionOf ? [{ title: "Actions", kind: "number", cell: actionOf }] : [];
   const url = useUrlState();
   const page = Number(url.get("page")) || 1;
   const filters = { search: url.get("search"), state: chosenFrom(STATES, url.get("state")) };
   const params = { path: { id: job.id }, query: { ...filters, offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE } };
   const query = useLiveQuery(
     `tables of ${job.id}`,
-    () => bodyOf(api.GET("/api/v1/replications/{id}/tables", { params })),
+    () => bodyOf(api.GET(`/api/v1/${kind}/{id}/tables`, { params })),
     params,
   );
   return (
@@ -84,7 +95,8 @@ export function TablesTab({ job }: { job: Replication }) {
                 { title: "State", width: 110, cell: ({ state }) => <StateBadge state={state} /> },
                 { title: "Lag", width: 110, cell: (table) => formatLag(table.lag_ms) },
                 { title: "Recovery point", width: 170, cell: (table) => <Time ms={table.recovery_point_ms} /> },
-                { title: "Details", kind: "message", cell: (table) => <Details jobId={job.id} table={table} /> },
+                { title: "Details", kind: "message", cell: (table) => <Details kind={kind} job={job} table={table} /> },
+                ...actions,
               ]}
             />
             <NumberedPager page={page} pageSize={PAGE_SIZE} total={total} onChange={(page) => url.go({ page })} />

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { api, bodyOf, byId } from "../api/client";
 import { useLiveQuery } from "../api/queries";
 import type { Check, CheckResult } from "../api/types";
-import { DataTable } from "../ui/DataTable";
+import { DataTable, type Column } from "../ui/DataTable";
 import { ChoiceFilter, chosenFrom } from "../ui/Filters";
 import { countOf, formatCount } from "../ui/format";
 import { Loaded } from "../ui/Loaded";
@@ -68,7 +68,20 @@ function Summary({ check }: { check: Check }) {
   );
 }
 
-export function CheckResults({ id, repairOf }: { id: number; repairOf: (check: Check) => ReactNode }) {
+const FILES_CHECKED: Column<CheckResult> = {
+  title: "Files checked",
+  width: 110,
+  cell: (result) => formatCount(result.files_checked),
+};
+
+interface Props {
+  id: number;
+  /** The problems then name keys, not files. */
+  comparesRows: boolean;
+  repairOf: (check: Check) => ReactNode;
+}
+
+export function CheckResults({ id, comparesRows, repairOf }: Props) {
   const cursor = useCursor("results");
   const status = chosenFrom(STATUSES, useUrlState().get("status"));
   const page = { ...cursor.query, limit: RESULTS_PER_PAGE, status };
@@ -95,8 +108,12 @@ export function CheckResults({ id, repairOf }: { id: number; repairOf: (check: C
               columns={[
                 { title: "Table", kind: "message", width: "30%", cell: ({ table }) => table },
                 { title: "Result", width: 130, cell: (result) => <StateBadge state={result.status} /> },
-                { title: "Files checked", width: 110, cell: (result) => formatCount(result.files_checked) },
-                { title: "Reasons", kind: "message", cell: (result) => <Reasons result={result} /> },
+                ...(comparesRows ? [] : [FILES_CHECKED]),
+                {
+                  title: comparesRows ? "Keys that differ" : "Reasons",
+                  kind: "message",
+                  cell: (result) => <Reasons result={result} />,
+                },
               ]}
             />
             <CursorPager cursor={cursor} next={next} />

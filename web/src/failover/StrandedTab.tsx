@@ -1,0 +1,34 @@
+import type { StrandedTable } from "../api/types";
+import { CatalogLink } from "../catalogs/CatalogLink";
+import { DataTable } from "../ui/DataTable";
+import { countOf } from "../ui/format";
+import { Panel } from "../ui/Panel";
+import { Time } from "../ui/Time";
+
+function Commits({ snapshots }: StrandedTable) {
+  if (snapshots.length === 0) return "No snapshot: only its metadata differs";
+  return snapshots.map(({ id, time_ms, operation, added_records }) => (
+    <div key={id} title={`Snapshot ${id}`}>
+      <Time ms={time_ms} /> {operation}, {countOf(added_records, "record")} added
+    </div>
+  ));
+}
+
+export function StrandedTab({ stranded }: { stranded: StrandedTable[] }) {
+  return (
+    <Panel>
+      <DataTable
+        label="Stranded"
+        rows={stranded}
+        keyOf={(table) => table.kept_as}
+        empty="No stranded commit is known. Those of a hard failover are found when the old primary rejoins."
+        columns={[
+          { title: "Table", kind: "message", cell: ({ table }) => table },
+          { title: "Kept as", kind: "message", cell: (table) => table.kept_as },
+          { title: "In catalog", cell: ({ catalog }) => <CatalogLink name={catalog} /> },
+          { title: "Commits that never left it", cell: (table) => <Commits {...table} /> },
+        ]}
+      />
+    </Panel>
+  );
+}

@@ -1,0 +1,57 @@
+import { Alert } from "@mantine/core";
+import type { SwitchReport } from "../api/types";
+import { DataTable } from "../ui/DataTable";
+import { Facts } from "../ui/Facts";
+import { formatCount, formatDuration } from "../ui/format";
+import { Problem } from "../ui/Problem";
+import { StateBadge } from "../ui/StateBadge";
+import { Time } from "../ui/Time";
+import { Warnings } from "../ui/Warnings";
+import { COVERAGE } from "./labels";
+
+function Statement({ status, mode, to, statement, error }: SwitchReport) {
+  if (status === "refused") return <Problem title="The switch is refused" error={error} />;
+  const titles = { validated: "What would be lost", switched: `${to} is now the primary`, unchanged: "Nothing to do" };
+  const color = status === "unchanged" ? "gray" : mode === "hard" ? "red" : "green";
+  return (
+    <Alert role="status" color={color} title={titles[status]}>
+      {statement}
+    </Alert>
+  );
+}
+
+/** What a switch would do, or has done. */
+export function SwitchOutcome(report: SwitchReport) {
+  const { status, mode, from, tables } = report;
+  const outstanding = tables.filter(({ state }) => state !== "current");
+  return (
+    <>
+      <Statement {...report} />
+      <Warnings warnings={report.warnings} />
+      <Facts
+        facts={{
+          "Replication timestamp": <Time ms={report.replicated_through_ms} />,
+          Covers: COVERAGE[report.covers],
+          "Old primary": `${from} ${report.primary_answers ? "answers" : "does not answer"}`,
+          "Tables current": `${formatCount(tables.length - outstanding.length)} of ${formatCount(tables.length)}`,
+          ...(status === "switched" && mode === "soft" && { "Writes waited": formatDuration(report.paused_ms) }),
+        }}
+      />
+      {outstanding.length > 0 && (
+        <DataTable
+          label="Outstanding tables"
+          rows={outstanding}
+          keyOf={({ table }) => table}
+          pageSize={5}
+          empty=""
+          columns={[
+            { title: "Table", kind: "message", cell: ({ table }) => table },
+            { title: "State", cell: ({ state }) => <StateBadge state={state} /> },
+            { title: "Recovery point", cell: (table) => <Time ms={table.recovery_point_ms} /> },
+            { title: "Problem", kind: "message", cell: ({ error }) => error },
+          ]}
+        />
+      )}
+    </>
+  );
+}

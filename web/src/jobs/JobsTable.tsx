@@ -1,0 +1,43 @@
+import { plural } from "../api/objects";
+import type { Job, JobKind, Stored } from "../api/types";
+import { DataTable, type Column } from "../ui/DataTable";
+import { capitalized, formatLag } from "../ui/format";
+import { StateBadge } from "../ui/StateBadge";
+import { TextLink } from "../ui/TextLink";
+import { Time } from "../ui/Time";
+import { TableCounts } from "./TableCounts";
+
+export interface JobList<Of extends JobKind> {
+  kind: Of;
+  /** Those after the name and the status. */
+  columns: Column<Stored<Of>>[];
+}
+
+export const TABLES_AND_LAG: Column<Job>[] = [
+  { title: "Tables", cell: (job) => <TableCounts {...job.status} /> },
+  { title: "Lag", kind: "number", cell: (job) => formatLag(job.status.lag_ms) },
+];
+
+export const RECOVERY_POINT: Column<Job> = {
+  title: "Recovery point",
+  kind: "number",
+  cell: (job) => <Time ms={job.status.recovery_point_ms} />,
+};
+
+export function JobsTable<Of extends JobKind>({ kind, columns, jobs }: JobList<Of> & { jobs: Stored<Of>[] }) {
+  const linkOf = (job: Job) => `/${kind}/${job.id}`;
+  return (
+    <DataTable
+      label={capitalized(plural(kind))}
+      rows={jobs}
+      keyOf={(job) => job.id}
+      linkOf={linkOf}
+      empty={`There are no ${plural(kind)} yet.`}
+      columns={[
+        { title: "Name", cell: (job) => <TextLink to={linkOf(job)}>{job.name}</TextLink> },
+        { title: "Status", cell: ({ status }) => <StateBadge state={status.poll_error ? "failing" : status.state} /> },
+        ...columns,
+      ]}
+    />
+  );
+}

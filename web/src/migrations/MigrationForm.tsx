@@ -1,0 +1,71 @@
+import { Checkbox, NumberInput, SimpleGrid, Text, TextInput } from "@mantine/core";
+import { DATA_CHOICES, MODES } from "../jobs/labels";
+import { ScopesInput } from "../jobs/ScopesInput";
+import { ObjectForm, type FormProps } from "../objects/ObjectForm";
+import { CatalogInput, ReferencesInput } from "../objects/ReferenceInputs";
+import { mappingLabel } from "../objects/references";
+import { Choice } from "../ui/Choice";
+import { useFields } from "../ui/Form";
+import { Assessment } from "./Assessment";
+
+const USUAL_SNAPSHOTS_KEPT = 200;
+
+export function MigrationForm(props: FormProps<"migrations">) {
+  const { stored } = props;
+  const { values, set, text, choice, flag } = useFields({
+    name: stored?.name ?? "",
+    source: stored?.source ?? "",
+    target: stored?.target ?? "",
+    mode: stored?.mode ?? "one-time",
+    data: stored?.data ?? "copy",
+    include: stored?.include ?? [],
+    exclude: stored?.exclude ?? [],
+    mappings: stored?.mappings ?? [],
+    "keep-snapshots": stored?.["keep-snapshots"] ?? USUAL_SNAPSHOTS_KEPT,
+    "table-properties": stored?.["table-properties"] ?? false,
+    start: !stored,
+  });
+  const draft = { ...stored, ...values, status: undefined };
+
+  return (
+    <ObjectForm
+      kind="migrations"
+      draft={draft}
+      option={!stored && <Checkbox label="Start now" {...flag("start")} />}
+      {...props}
+    >
+      <TextInput label="Name" required data-autofocus {...text("name")} />
+      <SimpleGrid cols={2}>
+        <CatalogInput
+          label="Hive source"
+          required
+          type="hive"
+          value={values.source}
+          onChange={(source) => set({ source, target: values.target === source ? "" : values.target })}
+        />
+        <CatalogInput label="Target" required except={values.source} {...choice("target")} />
+        <Choice label="Mode" options={MODES} {...choice("mode")} />
+        <Choice label="Data files" options={DATA_CHOICES} {...choice("data")} />
+      </SimpleGrid>
+      {values.data === "shared" && (
+        <Text size="sm" c="dimmed">
+          The tables will name Hive's own files. When Hive deletes one, the snapshots that need it cannot be read.
+        </Text>
+      )}
+      <ScopesInput kind="migrations" value={values} onChange={set} />
+      <SimpleGrid cols={2}>
+        <ReferencesInput label="Mappings" kind="mappings" labelOf={mappingLabel} {...choice("mappings")} />
+        <NumberInput
+          label="Snapshots to keep"
+          required
+          min={1}
+          allowDecimal={false}
+          hideControls
+          {...choice("keep-snapshots")}
+        />
+      </SimpleGrid>
+      <Checkbox label="Carry over Hive's table properties" {...flag("table-properties")} />
+      <Assessment job={draft} />
+    </ObjectForm>
+  );
+}
