@@ -1,5 +1,6 @@
 #include "api/router.h"
 #include "config/secrets.h"
+#include "migrate/migrator.h"
 #include "replicate/job.h"
 #include "replicate/open_route.h"
 #include "table/doctor.h"
@@ -26,17 +27,24 @@ Response list_matches(const Call& call) {
   return Response::json(Json::object({{"tables", names}}));
 }
 
-Response preview(const Call& call) {
-  call.refuse_inline_warehouses("replications");
-  const Replication job = call.service.objects()
-                              .config_with_draft("replications", call.body)
-                              .job_as<Replication>(Objects::kDraft, "replication");
-  Board board({});
-  OpenRoute opened(job, board);
+std::vector<TableReport> assess(const Replication& job, Observer& observer) {
+  OpenRoute opened(job, observer);
   check_warehouses(opened.route());
+  return replicate_tables(opened.route(), {job.include, job.exclude}, {.dry_run = true});
+}
+
+std::vector<TableReport> assess(const Migration& job, Observer& observer) {
+  Migrator migrator(job, observer);
+  return migrate_tables(migrator, {.dry_run = true});
+}
+
+template <typename Kind>
+Response preview(std::string_view kind, const Call& call) {
+  call.refuse_inline_warehouses(kind);
+  const Config config = call.service.objects().config_with_draft(kind, call.body);
+  Board board({});
   Json tables = Json::array();
-  for (const TableReport& report :
-       replicate_tables(opened.route(), {job.include, job.exclude}, {.dry_run = true}))
+  for (const TableReport& report : assess(config.job_as<Kind>(Objects::kDraft, kind), board))
     tables.push_back(report.to_json());
   return Response::json(
       Json::object({{"tables", std::move(tables)}, {"warnings", board.summary()["warnings"]}}));
@@ -59,7 +67,10 @@ void add_explorer_routes(Router& router) {
     diagnosis.name = call.body["name"].text();
     return Response::json(diagnosis.to_json());
   });
-  router.add("POST /api/v1/tests/replication", Role::kOperator, preview);
+  router.add("POST /api/v1/tests/replication", Role::kOperator,
+             std::bind_front(preview<Replication>, "replications"));
+  router.add("POST /api/v1/tests/migration", Role::kOperator,
+             std::bind_front(preview<Migration>, "migrations"));
 
   router.add("GET /api/v1/catalogs/{}/contents", Role::kViewer, [](const Call& call) {
     const std::string space = call.parameter("namespace");

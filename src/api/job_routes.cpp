@@ -30,6 +30,16 @@ Response start(const Call& call, const Object& object) {
   return Response::json(call.service.describe(object));
 }
 
+Response reset(const Call& call, const Object& object) {
+  const Yaml body = Yaml::from_json(call.body, "the request");
+  body.allow_only({"confirm"});
+  if (!body["confirm"].boolean())
+    fail(Fault::kUsage,
+         "a reset migrates every table again, and copies all its files anew; set 'confirm' to go ahead");
+  call.service.job(object)->start({.reset = true});
+  return Response::json(call.service.describe(object));
+}
+
 Response list_tables(const Call& call, const Object& object) {
   std::vector<Json> tables = call.service.job(object)->recorder().tables();
   const std::string state = call.parameter("state");
@@ -78,6 +88,7 @@ void add_kind(Router& router, std::string_view kind) {
     return Response::json(call.service.describe(object));
   });
   if (kind == "monitors") return;
+  if (kind == "migrations") add("POST", "reset", reset);
   add("GET", "tables", list_tables);
   add("GET", "operations", [](const Call& call, const Object& object) {
     return page_of(

@@ -118,9 +118,10 @@ class Server::State {
 
   void answer_iceberg(const httplib::Request& in, httplib::Response& out) {
     Request request = read(in);
-    const EndpointReply reply = answer_endpoint(
-        service_, {in.method, request.path.substr(kEndpointPrefix.size()), std::move(request.query),
-                   in.get_header_value("Authorization"), std::move(request.body)});
+    const EndpointReply reply =
+        answer_endpoint(service_, {in.method, request.path.substr(kEndpointPrefix.size()),
+                                   std::move(request.query), in.get_header_value("Authorization"),
+                                   in.get_header_value("X-Client-Version"), std::move(request.body)});
     send(Response::json(reply.body, reply.status), out);
   }
 

@@ -35,7 +35,6 @@ class Record {
 
   const Type& type() const { return *type_; }
   std::optional<std::size_t> index_of(FieldKey key) const;
-  bool declares(FieldKey key) const { return index_of(key).has_value(); }
   std::string_view encoded(std::size_t index) const { return fields_[index]; }
 
   // Empty when the field is null or not declared.

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include <bit>
 #include "base/error.h"
 
 namespace serac {
@@ -181,6 +182,39 @@ std::optional<std::uint64_t> parse_bytes(std::string_view text) {
   }
   if (std::isnan(value) || value < 0 || value > 1e18) return std::nullopt;
   return static_cast<std::uint64_t>(value);
+}
+
+bool is_utf8(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto lead = static_cast<unsigned char>(bytes.front());
+    const auto length = static_cast<std::size_t>(std::countl_one(lead));
+    if (length == 1 || length > 4 || lead == 0xc0 || lead == 0xc1 ||
+        first_characters(bytes, 1).size() != std::max<std::size_t>(length, 1))
+      return false;
+    bytes.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return true;
+}
+
+std::string_view first_characters(std::string_view utf8, std::size_t count) {
+  std::size_t end = 0;
+  for (; end < utf8.size(); ++end) {
+    const bool starts_character = (static_cast<unsigned char>(utf8[end]) & 0xc0U) != 0x80U;
+    if (starts_character && count-- == 0) break;
+  }
+  return utf8.substr(0, end);
+}
+
+std::optional<std::string> from_hex(std::string_view digits) {
+  if (digits.size() % 2 != 0) return std::nullopt;
+  std::string bytes(digits.size() / 2, '\0');
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const char* pair = &digits[2 * i];
+    unsigned char byte = 0;
+    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::nullopt;
+    bytes[i] = static_cast<char>(byte);
+  }
+  return bytes;
 }
 
 }  // namespace serac

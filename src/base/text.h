@@ -18,7 +18,11 @@ std::string to_lower(std::string_view text);
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<std::string> environment_variable(const std::string& name);
 
+bool is_utf8(std::string_view bytes);
+std::string_view first_characters(std::string_view utf8, std::size_t count);
+
 std::string to_hex(std::string_view bytes);
+std::optional<std::string> from_hex(std::string_view digits);
 std::string to_base64(std::string_view bytes);
 std::string from_base64(std::string_view text);
 // Escapes all but RFC 3986's unreserved characters and those in `keep`.

@@ -34,6 +34,9 @@ struct Events {
   bool has_gap = false;  // Some are lost, so anything may have changed.
   std::vector<TableId> tables;
   std::vector<Namespace> namespaces;  // Any table in these may have changed.
+  // Of Hive's own tables, whose rows change without the table.
+  std::vector<TableId> written_tables;
+  bool has_commit = false;  // Of a transaction, to whichever tables.
 };
 
 using PropertyChanges = std::map<std::string, std::optional<std::string>>;

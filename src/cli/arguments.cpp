@@ -244,6 +244,9 @@ void add_client_commands(CLI::App& program, Arguments& arguments) {
   add_time(failover, "--if-replicated-through", "Refuse unless everything before that time has arrived",
            arguments.failover.through_ms)
       ->needs(to);
+  CLI::App& reset = add(reset_command, "reset", "Migrate every table of a migration again");
+  reset.add_option("JOB", arguments.first, "The migration's name")->required();
+  reset.add_flag("--yes", arguments.yes, "Do not ask first");
   add(stop_command, "stop", "Stop a job of a service")
       .add_option("JOB", arguments.first, "The job's name")
       ->required();

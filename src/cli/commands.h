@@ -20,6 +20,7 @@ int export_command(const Arguments& arguments);
 int status_command(const Arguments& arguments);
 int start_command(const Arguments& arguments);
 int stop_command(const Arguments& arguments);
+int reset_command(const Arguments& arguments);
 int failover_command(const Arguments& arguments);
 
 }  // namespace serac

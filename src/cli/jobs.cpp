@@ -6,6 +6,7 @@
 #include "cli/connection.h"
 #include "cli/output.h"
 #include "config/config_file.h"
+#include "migrate/migrator.h"
 #include "replicate/follower.h"
 #include "replicate/job.h"
 #include "table/allowance.h"
@@ -70,8 +71,13 @@ Reports run(const FailoverGroup& job, const Arguments& arguments) {
   return group.catch_up(options_of(arguments));
 }
 
-Reports run(const Migration& /*job*/, const Arguments& /*arguments*/) {
-  fail(Fault::kUsage, "this version of serac does not run migrations");
+Reports run(const Migration& job, const Arguments& arguments) {
+  Progress progress(arguments.dry_run);
+  Migrator migrator(job, progress, limits_for(arguments, is_all_local(job), job.limits.bytes_per_second));
+  return run_limited(job.limits, arguments, progress, [&](const OperationOptions& options) {
+    if (follows(job.mode, arguments, progress)) follow_hive(migrator, options);
+    return migrate_tables(migrator, options);
+  });
 }
 
 Reports run(const Stream& /*job*/, const Arguments& /*arguments*/) {
@@ -93,8 +99,10 @@ int verify(const FailoverGroup& job, const Arguments& arguments) {
   return conclude_checks(Group(job, progress).check(arguments.check, progress), arguments, job.mode);
 }
 
-int verify(const Migration& /*job*/, const Arguments& /*arguments*/) {
-  fail(Fault::kUsage, "this version of serac does not run migrations");
+int verify(const Migration& job, const Arguments& arguments) {
+  Progress progress(false);
+  Migrator migrator(job, progress, limits_for(arguments, is_all_local(job), job.limits.bytes_per_second));
+  return conclude_checks(check_migration(migrator, arguments.check), arguments, job.mode);
 }
 
 int verify(const Stream& /*job*/, const Arguments& /*arguments*/) {
@@ -120,7 +128,8 @@ OperationOptions options_of(const Arguments& arguments) {
   return {.overwrite = arguments.overwrite,
           .dry_run = arguments.dry_run,
           .clean_up = true,
-          .confirm_deletions = arguments.confirm_deletions};
+          .confirm_deletions = arguments.confirm_deletions,
+          .reset = arguments.command == reset_command};
 }
 
 int run_job_command(const Arguments& arguments) {

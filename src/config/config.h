@@ -98,7 +98,8 @@ struct Stream {
   std::string topics;
   std::vector<Scope> tables;
   Strings excluded_columns;                     // schema.table.column
-  std::map<std::string, Strings> partitioning;  // By schema.table.
+  // By schema.table: fields as {name, transform, source}.
+  std::map<std::string, std::vector<Json>> partitioning;
   CatalogConfig target;
   Namespace space;
   std::int64_t sync_ms = 2000;

@@ -138,6 +138,27 @@ void read_stream_source(const Yaml& source, Stream& job) {
   job.kafka.erase("topics");
 }
 
+// "region", "day(created)" or "bucket(16, id)".
+Json read_partition_field(const Yaml& field) {
+  const std::string text = field.text();
+  const std::size_t open = text.find('(');
+  if (open == std::string::npos || !text.ends_with(')'))
+    return Json::object({{"name", text}, {"transform", "identity"}, {"source", text}});
+  const std::string function = to_lower(trim(text.substr(0, open)));
+  const Strings arguments = split(text.substr(open + 1, text.size() - open - 2), ',');
+  const bool takes_number = function == "bucket" || function == "truncate";
+  const Strings functions{"year", "month", "day", "hour", "bucket", "truncate"};
+  if (!std::ranges::contains(functions, function))
+    field.complain(cat("there is no transform '{}'{}", function, suggestion(function, functions)));
+  const std::int64_t number = arguments.size() == 2 ? parse_integer(trim(arguments.front())).value_or(0) : 0;
+  if (takes_number ? number <= 0 : arguments.size() != 1)
+    field.complain(cat("write it as {}({}COLUMN)", function, takes_number ? "NUMBER, " : ""));
+  const std::string_view column = trim(arguments.back());
+  return Json::object({{"name", cat("{}_{}", column, function)},
+                       {"transform", takes_number ? cat("{}[{}]", function, number) : function},
+                       {"source", column}});
+}
+
 JobDefinition read_stream(const Yaml& entry, const References& references) {
   allow_keys(entry, {"source", "tables", "target", "namespace", "slot", "exclude-columns", "partition-by",
                      "sync-interval", "batch-size", "compact-interval", "deletes", "keep-snapshots",
@@ -161,8 +182,10 @@ JobDefinition read_stream(const Yaml& entry, const References& references) {
     job.excluded_columns.push_back(column.text());
   }
   for (const Yaml& table : entry["partition-by"].members()) {
-    for (const Yaml& field : table.items()) job.partitioning[table.key()].push_back(field.text());
+    for (const Yaml& field : table.items()) job.partitioning[table.key()].push_back(read_partition_field(field));
   }
+  // A busy stream leaves files behind every few seconds.
+  if (!entry["clean-up"]["grace"].is_set()) job.retention.grace_ms = kHourMs;
   job.sync_ms = entry["sync-interval"].duration_ms(job.sync_ms);
   job.compact_ms = entry["compact-interval"].duration_ms(job.compact_ms);
   job.batch_size = count_or(entry["batch-size"], job.batch_size);

@@ -5,6 +5,7 @@
 #include "catalog/hadoop/table_folder.h"
 #include "endpoint/entries.h"
 #include "endpoint/site_guard.h"
+#include "endpoint/unconfirmed.h"
 #include "iceberg/metadata.h"
 #include "iceberg/metadata_edits.h"
 #include "iceberg/updates/new_table.h"
@@ -95,13 +96,16 @@ class Commit {
           catalog_.storage().with_defaults(base ? base->storage_properties
                                                 : catalog_.storage_properties_to_create(id_, after)));
       try {
-        return store(base ? &*base : nullptr, std::move(after));
+        replaced = std::move(base);
+        return store(replaced ? &*replaced : nullptr, std::move(after));
       } catch (const Error& error) {
         if (error.fault() != Fault::kConflict || attempts == kMostAttempts) throw;
       }
       RetryPolicy{.first_wait_seconds = 0.02}.wait_before_retry(attempts);
     }
   }
+
+  std::optional<CatalogEntry> replaced;  // By update().
 
  private:
   // Returns the namespace's properties.
@@ -190,11 +194,21 @@ EndpointReply write_entry(const Exchange& exchange, const TableId& id,
                           const std::function<CatalogEntry(Commit&)>& work) {
   exchange.require_covered(id);
   EndpointReply reply;
-  exchange.group.write([&](const Roles& roles) {
-    Commit commit(exchange, roles, id);
-    reply = describe_entry(exchange, roles.primary, work(commit));
-    return Change{{id}};
-  });
+  const Site* primary = nullptr;
+  std::optional<CatalogEntry> before;
+  try {
+    exchange.group.write([&](const Roles& roles) {
+      Commit commit(exchange, roles, id);
+      reply = describe_entry(exchange, roles.primary, work(commit));
+      primary = &roles.primary;
+      before = std::move(commit.replaced);
+      return Change{{id}};
+    });
+  } catch (const Error&) {
+    if (before && exchange.group.config().synchronous) note_unconfirmed(exchange, *primary, id, *before);
+    throw;
+  }
+  forget_unconfirmed(exchange, id);
   return reply;
 }
 

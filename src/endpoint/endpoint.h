@@ -9,6 +9,7 @@ struct EndpointRequest {
   std::string path;  // What follows /iceberg/, still percent-encoded.
   Properties query;  // With the fields of a form.
   std::string authorization;
+  std::string client;  // As its X-Client-Version says.
   std::string body;
 };
 

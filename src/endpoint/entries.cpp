@@ -5,6 +5,7 @@
 #include "base/thread_pool.h"
 #include "config/secrets.h"
 #include "endpoint/site_guard.h"
+#include "endpoint/unconfirmed.h"
 #include "replicate/displace.h"
 #include "table/clean_up.h"
 #include "table/namespaces.h"
@@ -66,6 +67,8 @@ EndpointReply list_entries(const Exchange& exchange) {
 
 EndpointReply load_entry(const Exchange& exchange) {
   const Site& primary = exchange.group.roles().primary;
+  if (const auto before = state_before_unconfirmed(exchange, primary))
+    return describe_entry(exchange, primary, *before);
   return describe_entry(exchange, primary, existing_entry(primary.catalog(), exchange.id, exchange.is_view));
 }
 

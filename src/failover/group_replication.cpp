@@ -4,6 +4,7 @@
 #include "base/deadline.h"
 #include "base/stop.h"
 #include "failover/group.h"
+#include "table/permits.h"
 
 namespace serac {
 namespace {
@@ -16,35 +17,6 @@ constexpr int kRejoinPasses = 3;
 bool has_failure(const std::vector<TableReport>& reports) {
   return std::ranges::contains(reports, TableStatus::kFailed, &TableReport::status);
 }
-
-// Gives the operator's leave to each table until its first success, and a clean-up now and then.
-class Permits {
- public:
-  Permits(OperationOptions options, std::int64_t grace_ms)
-      : options_(std::move(options)), tidy_every_ms_(std::clamp<std::int64_t>(grace_ms, 1000, kHourMs)) {}
-
-  bool run(const TableId& id, const std::function<bool(const OperationOptions&)>& work) {
-    std::unique_lock lock(mutex_);
-    const std::int64_t tidied_ms = tidied_ms_[id];
-    lock.unlock();
-    OperationOptions options = tidied_ms == 0 ? leave() : OperationOptions{};
-    options.clean_up = now_ms() - tidied_ms >= tidy_every_ms_;
-    const bool succeeded = work(options);
-    lock.lock();
-    if (succeeded && options.clean_up) tidied_ms_[id] = now_ms();
-    return succeeded;
-  }
-
-  // A leave given at the start is not for what happens next week.
-  OperationOptions leave() const { return now_ms() < leave_until_ms_ ? options_ : OperationOptions{}; }
-
- private:
-  const OperationOptions options_;
-  const std::int64_t tidy_every_ms_;
-  const std::int64_t leave_until_ms_ = now_ms() + kHourMs;
-  std::mutex mutex_;
-  std::map<TableId, std::int64_t> tidied_ms_;
-};
 
 }  // namespace
 

@@ -276,7 +276,9 @@ class Switch {
     if (behind > 0)
       text += cat(" Known to be behind: {}.", count_of(static_cast<std::uint64_t>(behind), "table"));
     if (group_.config().synchronous && record_.secondary_state != SecondaryState::kAway)
-      text += " Those that the endpoint acknowledged in synchronous mode have arrived.";
+      text +=
+          " Those that the endpoint acknowledged in synchronous mode have arrived, unless it was told to "
+          "carry on alone.";
     text += cat(" Missing commits {} stranded at {}, and kept under dated names when it rejoins.", verb,
                 other_name());
     if (group_.config().data == DataChoice::kShared)

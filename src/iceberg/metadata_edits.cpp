@@ -50,12 +50,6 @@ void continue_metadata_log(Json& metadata, const Json& previous, const std::stri
   metadata.set("metadata-log", Json::array(std::move(log)));
 }
 
-void add_current_snapshot(Json& metadata, Json snapshot) {
-  set_current_snapshot(metadata, snapshot.integer("snapshot-id"), snapshot.integer("timestamp-ms"));
-  metadata.set("last-sequence-number", snapshot["sequence-number"]);
-  metadata.edit("snapshots").push_back(std::move(snapshot));
-}
-
 void set_current_snapshot(Json& metadata, std::int64_t snapshot_id, std::int64_t time_ms) {
   metadata.set("current-snapshot-id", snapshot_id);
   metadata.set("last-updated-ms", time_ms);

@@ -18,8 +18,6 @@ void drop_stale_statistics(Json& metadata);
 // Makes the metadata log that of `previous`, plus the file at `previous_location`.
 void continue_metadata_log(Json& metadata, const Json& previous, const std::string& previous_location);
 
-// Appends a snapshot and moves main to it.
-void add_current_snapshot(Json& metadata, Json snapshot);
 void set_current_snapshot(Json& metadata, std::int64_t snapshot_id, std::int64_t time_ms);
 
 // With their refs, log entries and statistics.

@@ -45,6 +45,7 @@ PositionDeletes read_position_deletes(std::string_view bytes, FileFormat format)
 
 // The positions, in order, of the blob that a manifest entry points to.
 std::vector<std::int64_t> read_deletion_vector(std::string_view blob);
+std::string encode_deletion_vector(const std::vector<std::int64_t>& positions);
 
 // The same file with each path mapped, and its rows in the order of the new paths. Also for Puffin.
 // The same input gives the same bytes.

@@ -4,13 +4,10 @@
 #include <mutex>
 
 #include "replicate/plan.h"
+#include "table/operation_options.h"
 #include "transfer/copier.h"
 
 namespace serac {
-
-// The replica's damaged files by canonical path, each with the length that the replica records for
-// it, if it records one.
-using Damage = std::map<std::string, std::optional<std::uint64_t>>;
 
 // Carries out a plan from the leaves up: files, then manifests, then lists. It adds each to the
 // inventory, and commits nothing.

@@ -7,13 +7,6 @@
 #include "storage/path.h"
 
 namespace serac {
-namespace {
-
-constexpr std::string_view kMark = "_displaced_";
-constexpr std::size_t kDateLength = std::string_view("20260131_235959").size();
-
-}  // namespace
-
 void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry, const TableId& name) {
   const std::string location = absolute_path(entry.metadata.string("location"));
   const std::string folder =
@@ -33,11 +26,6 @@ void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry
        name.to_string(), report.error);
 }
 
-TableId displaced_name(const TableId& id, const CatalogEntry& entry) {
-  return {id.space,
-          cat("{}{}{}", id.name, kMark, format_time(last_change_ms(entry.metadata), "%Y%m%d_%H%M%S"))};
-}
-
 TableId free_displaced_name(const Catalog& catalog, const TableId& id, const CatalogEntry& entry) {
   const TableId dated = displaced_name(id, entry);
   for (int number = 1;; ++number) {
@@ -50,13 +38,6 @@ TableId free_displaced_name(const Catalog& catalog, const TableId& id, const Cat
       return name;
     }
   }
-}
-
-bool is_displaced_name(const std::string& name) {
-  const std::size_t mark = name.rfind(kMark);
-  if (mark == std::string::npos) return false;
-  const std::string_view date = std::string_view(name).substr(mark + kMark.size());
-  return date.size() >= kDateLength && date.find_first_not_of("0123456789_") == std::string_view::npos;
 }
 
 Displaced displace_target(const Route& route, const TablePair& pair, const Standing& standing) {

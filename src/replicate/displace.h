@@ -3,14 +3,12 @@
 #include <string>
 
 #include "replicate/standing.h"
+#include "table/dated_names.h"
 
 namespace serac {
 
-// NAME_displaced_YYYYMMDD_HHMMSS, by the time of the entry's last change, so a retry finds it again.
-TableId displaced_name(const TableId& id, const CatalogEntry& entry);
-// The same, with a number after it if another state of the same second has that name.
+// The displaced_name, with a number after it if another state of the same second has that name.
 TableId free_displaced_name(const Catalog& catalog, const TableId& id, const CatalogEntry& entry);
-bool is_displaced_name(const std::string& name);
 
 // Copies a table of the target, in full, to `name` in the same catalog.
 void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry, const TableId& name);

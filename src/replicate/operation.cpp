@@ -237,15 +237,9 @@ void clean_up_replica(const Route& route, const TableId& id, const OperationOpti
   const auto failure = failure_of([&] {
     const std::optional<CatalogEntry> replica = route.target.load(id);
     if (!replica || replica->is_view() || !is_untouched_replica(*replica, route.source)) return;
-    Retention retention = route.settings.retention;
-    if (options.confirm_deletions) retention.most_percent = 100;
     Storage storage = route.target.storage().with_defaults(replica->storage_properties);
-    const CleanUpResult result = clean_up(storage, *replica, retention, route.resources.pool());
-    report.deletion_held = result.held;
-    if (!result.held) return;
-    report.warnings.push_back(
-        cat("clean-up would delete {} of {}, most of the table; it waits for --confirm-deletions",
-            count_of(result.files, "file"), format_bytes(result.bytes)));
+    clean_up(storage, *replica, route.settings.retention, options.confirm_deletions, route.resources.pool(),
+             report);
   });
   if (failure) report.warnings.push_back("clean-up failed: " + *failure);
 }
@@ -297,16 +291,6 @@ void run_attempts(const Route& route, const TableNames& names, const OperationOp
 }
 
 }  // namespace
-
-OperationOptions OperationOptions::spend() {
-  return std::exchange(*this, OperationOptions{.dry_run = dry_run, .clean_up = clean_up});
-}
-
-OperationOptions OperationOptions::for_table(const TableId& id) const {
-  OperationOptions options = *this;
-  options.overwrite |= std::ranges::contains(tables_to_overwrite, id.to_string());
-  return options;
-}
 
 Json wanted_metadata(const CatalogEntry& source, SnapshotChoice snapshots) {
   Json metadata = source.metadata;

@@ -6,10 +6,9 @@
 
 #include "catalog/catalog.h"
 #include "config/config.h"
+#include "table/digest.h"
 
 namespace serac {
-
-constexpr std::string_view kRecordPrefix = "serac.";
 
 // What a replica knows of its own making, kept in its table properties. docs/replicas.md lists them.
 struct ReplicaRecord {
@@ -36,11 +35,5 @@ struct ReplicaRecord {
   // Whether a replica with this record needs nothing to become one with `wanted`.
   bool is_current(const ReplicaRecord& wanted) const;
 };
-
-// Changes with any commit that changes the table, and not with how a catalog words its metadata.
-std::string state_digest(const Json& metadata);
-
-std::string catalog_fingerprint(const Catalog& catalog);
-std::string owner_fingerprint(const Catalog& catalog, const TableId& id);
 
 }  // namespace serac

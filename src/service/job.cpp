@@ -54,7 +54,8 @@ void Job::define(JobDefinition definition, const Json& meaning) {
 
 void Job::start(const OperationOptions& options) {
   const std::scoped_lock lifecycle(lifecycle_);
-  if (!is_running() || options.confirm_deletions || !options.tables_to_overwrite.empty()) launch(options);
+  if (!is_running() || options.confirm_deletions || options.reset || !options.tables_to_overwrite.empty())
+    launch(options);
 }
 
 void Job::stop() {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "migrate/migrator.h"
 #include "replicate/check/check.h"
 #include "replicate/follower.h"
 #include "replicate/job.h"
@@ -58,8 +59,12 @@ void Job::perform(const Monitor& job, const OperationOptions& /*options*/) {
               [&](const TableId& table, const Json& snapshot) { history_.add_event(id_, table, snapshot); });
 }
 
-void Job::perform(const Migration& /*job*/, const OperationOptions& /*options*/) {
-  fail(Fault::kUsage, "this version of serac does not run migrations");
+void Job::perform(const Migration& job, const OperationOptions& options) {
+  Migrator migrator(job, recorder_);
+  perform_within_limits(job, options, [&](const OperationOptions& allowed) {
+    if (job.mode == JobMode::kContinuous) follow_hive(migrator, allowed);
+    return migrate_tables(migrator, allowed);
+  });
 }
 
 void Job::perform(const Stream& /*job*/, const OperationOptions& /*options*/) {
@@ -78,6 +83,13 @@ std::optional<CheckTask> Job::check_task() const {
                      [job = *job](const CheckOptions& options, Observer& observer) {
                        OpenRoute opened(job, observer);
                        return check_tables(opened.route(), {job.include, job.exclude}, options);
+                     }};
+  }
+  if (const auto* job = std::get_if<Migration>(&present)) {
+    return CheckTask{job->name, job->mode, job->check,
+                     [job = *job](const CheckOptions& options, Observer& observer) {
+                       Migrator migrator(job, observer);
+                       return check_migration(migrator, options);
                      }};
   }
   if (const auto* job = std::get_if<FailoverGroup>(&present)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bytes.h"
+#include "base/text.h"
 #include "storage/path.h"
 
 namespace serac {
@@ -62,9 +63,14 @@ std::string RemoteStore::key_prefix_of(const std::string& folder) {
 }
 
 void RemoteStore::add_listed(std::vector<FolderEntry>& entries, std::string_view prefix, std::string key,
-                             bool is_folder) {
+                             bool is_folder, FileInfo info) {
   if (key.ends_with('/')) key.pop_back();
-  if (key.size() > prefix.size()) entries.push_back({key.substr(prefix.size()), is_folder});
+  if (key.size() > prefix.size()) entries.push_back({key.substr(prefix.size()), is_folder, std::move(info)});
+}
+
+FileInfo RemoteStore::listed_info(std::string_view size, std::string version) {
+  const std::optional<std::int64_t> bytes = parse_integer(size);
+  return bytes ? FileInfo{static_cast<std::uint64_t>(*bytes), std::move(version)} : FileInfo{};
 }
 
 }  // namespace serac

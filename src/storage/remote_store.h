@@ -25,9 +25,10 @@ class RemoteStore : public Store {
 
   // What the keys of the objects in a folder start with.
   static std::string key_prefix_of(const std::string& folder);
+  static FileInfo listed_info(std::string_view size, std::string version);
   // Leaves out the marker that some tools store for the folder itself.
   static void add_listed(std::vector<FolderEntry>& entries, std::string_view prefix, std::string key,
-                         bool is_folder);
+                         bool is_folder, FileInfo info = {});
 };
 
 // Files up to this size are read and written whole.

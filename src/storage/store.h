@@ -19,6 +19,7 @@ struct FileInfo {
 struct FolderEntry {
   std::string name;
   bool is_folder = false;
+  FileInfo info;  // Only where the listing gives a version, which need not be the one that stat gives.
 };
 
 struct ByteRange {

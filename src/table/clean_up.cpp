@@ -212,4 +212,15 @@ void hold_drop(TableReport& report) {
       "the source has lost most of its tables at once, so dropping this one waits for --confirm-deletions";
 }
 
+void clean_up(Storage& storage, const CatalogEntry& table, Retention retention, bool confirmed,
+              ThreadPool& pool, TableReport& report) {
+  if (confirmed) retention.most_percent = 100;
+  const CleanUpResult result = clean_up(storage, table, retention, pool);
+  report.deletion_held = result.held;
+  if (!result.held) return;
+  report.warnings.push_back(
+      cat("clean-up would delete {} of {}, most of the table; it waits for --confirm-deletions",
+          count_of(result.files, "file"), format_bytes(result.bytes)));
+}
+
 }  // namespace serac

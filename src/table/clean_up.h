@@ -28,4 +28,8 @@ void purge_table(Storage& storage, const CatalogEntry& table, const Strings& roo
 bool is_mass_drop(std::size_t dropped, std::size_t left);
 void hold_drop(TableReport& report);
 
+// The same, telling `report` of a mass deletion that waits because it is not `confirmed`.
+void clean_up(Storage& storage, const CatalogEntry& table, Retention retention, bool confirmed,
+              ThreadPool& pool, TableReport& report);
+
 }  // namespace serac

@@ -27,6 +27,11 @@ class Observer {
   virtual void transferred(const std::string& /*table*/, const FileTransfer& /*transfer*/) {}
   virtual void finished(const TableReport& /*report*/) {}
   virtual void checked(const CheckReport& /*report*/) {}
+
+  // That many changes of a stream have passed a stage. The oldest happened at `source_ms`, if known.
+  virtual void passed(Stage /*stage*/, const std::string& /*table*/, std::uint64_t /*changes*/,
+                      std::int64_t /*source_ms*/) {}
+  virtual void retained_wal(std::uint64_t /*bytes*/) {}
 };
 
 }  // namespace serac

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "base/json.h"
 #include "base/text.h"
 #include "config/config.h"
@@ -31,6 +32,10 @@ struct TableReport {
 
   Json to_json() const;
 };
+
+enum class Stage : std::uint8_t { kRead, kStaged, kCompacted, kPublished };
+
+constexpr std::array<std::string_view, 4> kStageNames{"read", "staged", "compacted", "published"};
 
 struct FileTransfer {
   std::string from;

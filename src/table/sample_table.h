@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "catalog/catalog.h"
-#include "iceberg/manifest_writer.h"
+#include "iceberg/write/file_set.h"
 
 namespace serac {
 
@@ -24,7 +24,7 @@ class SampleTable {
   void add_file(const std::string& path, std::int64_t rows);
   // Adds a position delete file, and returns its path.
   std::string delete_rows(const std::string& data_file, const std::vector<std::int64_t>& positions);
-  // Rewrites the data manifests as one, leaving out `dropped_file` if given.
+  // Merges the manifests, leaving out `dropped_file` if given.
   void merge_manifests(const std::string& dropped_file = "");
   // Drops every snapshot but the current one, and deletes the manifests that only they had.
   void expire_snapshots();
@@ -32,10 +32,9 @@ class SampleTable {
   void set_property(const std::string& key, const std::string& value);
 
  private:
-  void commit_snapshot(std::string_view operation, std::vector<NewManifest> kept,
-                       std::vector<NewEntry> entries);
-  std::vector<NewManifest> current_manifests() const;
-  std::string new_path(std::string_view folder, std::string_view suffix) const;
+  void add(DataFile file);
+  void commit_snapshot(const SnapshotEdit& edit);
+  std::string new_path(std::string_view suffix) const;
   std::int64_t next_time_ms() const;
   void commit(Json metadata);
   void commit_and_load(const CatalogEntry* base, Json metadata);
@@ -43,7 +42,7 @@ class SampleTable {
   Catalog& catalog_;
   TableId id_;
   CatalogEntry entry_;
-  std::map<std::int64_t, std::vector<NewManifest>> manifests_;  // By snapshot.
+  FileSet files_;
   std::int64_t next_row_ = 1;
 };
 

@@ -17,12 +17,6 @@ constexpr std::size_t kRowsPerCall = 100;
 constexpr int kAlreadyExists = 1;
 constexpr int kInvalidObject = 2;
 
-// Without it, the metastore refuses to show an insert-only table at all.
-Thrift capabilities() {
-  constexpr int kInsertOnlyTables = 2;
-  return Thrift::record({{1, Thrift::list({Thrift::i32(kInsertOnlyTables)})}});
-}
-
 Listed listed(const Thrift& row) {
   return listed_by_parameters(row[table_row::kName].text(), row[table_row::kParameters].properties());
 }
@@ -49,28 +43,19 @@ void check_namespace(const Namespace& space) {
 }  // namespace
 
 HiveCatalog::HiveCatalog(const Properties& properties, std::string warehouse, Storage storage)
-    : PointerCatalog(std::move(storage)),
-      metastore_(properties),
-      catalog_(find_property(properties, {"catalog"}).value_or("")),
-      warehouse_(std::move(warehouse)) {
-  if (catalog_ == "hive") catalog_.clear();
-}
+    : PointerCatalog(std::move(storage)), metastore_(properties), warehouse_(std::move(warehouse)) {}
 
 std::string HiveCatalog::identity() const {
   Strings addresses = metastore_.addresses();
   std::ranges::sort(addresses);
-  return cat("hive:{}#{}", join(addresses, ","), catalog_);
-}
-
-std::string HiveCatalog::qualified(const std::string& database) const {
-  return catalog_.empty() ? database : cat("@{}#{}", catalog_, database);
+  return cat("hive:{}#{}", join(addresses, ","), metastore_.catalog());
 }
 
 std::vector<Namespace> HiveCatalog::list_namespaces(const Namespace& parent) const {
   std::vector<Namespace> spaces;
   if (!parent.empty()) return spaces;
   for (std::string& name :
-       metastore_.read("get_databases", Thrift::record({{1, qualified("*")}})).value.texts()) {
+       metastore_.read("get_databases", Thrift::record({{1, metastore_.qualified("*")}})).value.texts()) {
     spaces.push_back({std::move(name)});
   }
   return spaces;
@@ -80,7 +65,8 @@ std::optional<Properties> HiveCatalog::load_namespace(const Namespace& space) co
   constexpr int kNoSuchDatabase = 1;
   if (space.size() != 1) return std::nullopt;
   const Thrift database =
-      metastore_.read("get_database", Thrift::record({{1, qualified(space.front())}}), {kNoSuchDatabase})
+      metastore_
+          .read("get_database", Thrift::record({{1, metastore_.qualified(space.front())}}), {kNoSuchDatabase})
           .value;
   if (!database.is_set()) return std::nullopt;
   Properties properties = database[4].properties();
@@ -93,12 +79,13 @@ std::vector<Listed> HiveCatalog::list(const Namespace& space) const {
   std::vector<Listed> found;
   if (!load_namespace(space)) return found;
   const Strings names =
-      metastore_.read("get_all_tables", Thrift::record({{1, qualified(space.front())}})).value.texts();
+      metastore_.read("get_all_tables", Thrift::record({{1, metastore_.qualified(space.front())}}))
+          .value.texts();
   for (const auto batch : names | std::views::chunk(kRowsPerCall)) {
     const Thrift request = Thrift::record({{1, space.front()},
                                            {2, Strings(batch.begin(), batch.end())},
-                                           {3, capabilities()},
-                                           {4, catalog_field()}});
+                                           {3, client_capabilities()},
+                                           {4, metastore_.catalog_field()}});
     const Thrift rows =
         metastore_.read("get_table_objects_by_name_req", Thrift::record({{1, request}})).value;
     for (const Thrift& row : rows[1].items()) found.push_back(listed(row));
@@ -106,16 +93,8 @@ std::vector<Listed> HiveCatalog::list(const Namespace& space) const {
   return found;
 }
 
-Thrift HiveCatalog::row_of(const TableId& id) const {
-  constexpr int kNoSuchTable = 2;
-  if (id.space.size() != 1) return {};
-  const Thrift request =
-      Thrift::record({{1, id.space.front()}, {2, id.name}, {3, capabilities()}, {4, catalog_field()}});
-  return metastore_.read("get_table_req", Thrift::record({{1, request}}), {kNoSuchTable}).value[1];
-}
-
 std::optional<std::string> HiveCatalog::metadata_location(const TableId& id) const {
-  const Thrift row = row_of(id);
+  const Thrift row = read_table_row(metastore_, id);
   return row.is_set() ? std::optional(location_of_iceberg(id, listed(row))) : std::nullopt;
 }
 
@@ -135,7 +114,7 @@ void HiveCatalog::create_namespace(const Namespace& space, const Properties& pro
                       {3, warehouse_.empty() ? Thrift() : join_path(warehouse_, space.front() + ".db")},
                       {4, parameters},
                       {6, hadoop_user_name()},
-                      {8, catalog_field()}});
+                      {8, metastore_.catalog_field()}});
   try {
     metastore_.write("create_database", Thrift::record({{1, database}}), {kAlreadyExists});
   } catch (const Error& error) {
@@ -150,7 +129,7 @@ void HiveCatalog::swap_pointer(const TableId& id, const CatalogEntry* base, cons
   if (uses_locks(base != nullptr ? base->metadata : next.metadata, metastore_.properties()))
     lock.emplace(metastore_, id);
 
-  const Thrift before = row_of(id);
+  const Thrift before = read_table_row(metastore_, id);
   if (before.is_set() != (base != nullptr) ||
       (base != nullptr && listed(before).metadata_location != base->metadata_location)) {
     fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
@@ -170,7 +149,7 @@ void HiveCatalog::swap_pointer(const TableId& id, const CatalogEntry* base, cons
 
 void HiveCatalog::create_row(const TableId& id, const CatalogEntry& next) {
   Thrift row = new_table_row(id);
-  if (!catalog_.empty()) row.set(table_row::kCatalog, catalog_);
+  if (!metastore_.catalog().empty()) row.set(table_row::kCatalog, metastore_.catalog());
   describe_in_row(row, nullptr, next);
   const MetastoreReply reply =
       metastore_.write("create_table", Thrift::record({{1, row}}), {kAlreadyExists, kInvalidObject});
@@ -185,7 +164,7 @@ void HiveCatalog::alter_row(const TableId& id, const Thrift& before, Thrift row,
   metastore_.with_connection([&](MetastoreConnection& connection) {
     const auto alter = [&] {
       reply = connection.call("alter_table_with_environment_context",
-                              Thrift::record({{1, qualified(id.space.front())},
+                              Thrift::record({{1, metastore_.qualified(id.space.front())},
                                               {2, id.name},
                                               {3, row},
                                               {4, Thrift::record({{1, context}})}}));
@@ -197,6 +176,13 @@ void HiveCatalog::alter_row(const TableId& id, const Thrift& before, Thrift row,
         "setMetaConf",
         Thrift::record({{1, "hive.metastore.disallow.incompatible.col.type.changes"}, {2, "false"}}));
     if (alter()) return;
+    // Hive's own readers of a migrated table would go on seeing the old columns.
+    if (row[table_row::kParameters].properties().contains("serac.migration.state")) {
+      fail(Fault::kRefused,
+           "the metastore rejects the column change of {}; set "
+           "hive.metastore.disallow.incompatible.col.type.changes to false there",
+           id.to_string());
+    }
     Thrift storage = row[table_row::kStorage];
     storage.set(1, before[table_row::kStorage][1]);
     row.set(table_row::kStorage, std::move(storage));
@@ -212,9 +198,9 @@ void HiveCatalog::alter_row(const TableId& id, const Thrift& before, Thrift row,
 void HiveCatalog::rename(const TableId& from, const TableId& to) {
   check_commit(to, nullptr, {});
   const TableLock lock(metastore_, from);
-  const Thrift before = row_of(from);
+  const Thrift before = read_table_row(metastore_, from);
   if (!before.is_set()) fail(Fault::kNotFound, "there is no table {} to rename", from.to_string());
-  if (row_of(to).is_set()) fail(Fault::kConflict, "{} already exists", to.to_string());
+  if (read_table_row(metastore_, to).is_set()) fail(Fault::kConflict, "{} already exists", to.to_string());
   Thrift row = before;
   row.set(table_row::kDatabase, to.space.front());
   row.set(table_row::kName, to.name);
@@ -223,31 +209,34 @@ void HiveCatalog::rename(const TableId& from, const TableId& to) {
 
 void HiveCatalog::update_namespace(const Namespace& space, const PropertyChanges& changes) {
   check_namespace(space);
-  Thrift database = metastore_.read("get_database", Thrift::record({{1, qualified(space.front())}})).value;
+  Thrift database =
+      metastore_.read("get_database", Thrift::record({{1, metastore_.qualified(space.front())}})).value;
   Properties parameters = with_changes(database[4].properties(), changes);
   if (changes.contains("comment")) database.set(2, changes.at("comment").value_or(""));
   if (const auto location = find_property(parameters, {"location"})) database.set(3, *location);
   parameters.erase("comment");
   parameters.erase("location");
   database.set(4, parameters);
-  metastore_.write("alter_database", Thrift::record({{1, qualified(space.front())}, {2, database}}));
+  metastore_.write("alter_database",
+                   Thrift::record({{1, metastore_.qualified(space.front())}, {2, database}}));
 }
 
 void HiveCatalog::drop_namespace(const Namespace& space) {
   constexpr int kNoSuchDatabase = 1;
   check_namespace(space);
-  metastore_.write(
-      "drop_database",
-      Thrift::record(
-          {{1, qualified(space.front())}, {2, Thrift::boolean(false)}, {3, Thrift::boolean(false)}}),
-      {kNoSuchDatabase});
+  metastore_.write("drop_database",
+                   Thrift::record({{1, metastore_.qualified(space.front())},
+                                   {2, Thrift::boolean(false)},
+                                   {3, Thrift::boolean(false)}}),
+                   {kNoSuchDatabase});
 }
 
 void HiveCatalog::drop(const TableId& id) {
   constexpr int kNoSuchTable = 1;
   metastore_.write(
       "drop_table",
-      Thrift::record({{1, qualified(id.space.front())}, {2, id.name}, {3, Thrift::boolean(false)}}),
+      Thrift::record(
+          {{1, metastore_.qualified(id.space.front())}, {2, id.name}, {3, Thrift::boolean(false)}}),
       {kNoSuchTable});
 }
 

@@ -29,16 +29,10 @@ class HiveCatalog : public PointerCatalog {
  private:
   void swap_pointer(const TableId& id, const CatalogEntry* base, const CatalogEntry& next) override;
 
-  // Not set if there is no such table.
-  Thrift row_of(const TableId& id) const;
   void create_row(const TableId& id, const CatalogEntry& next);
   void alter_row(const TableId& id, const Thrift& before, Thrift row, Properties context);
-  // Calls that take a database as a string take its catalog in the same string.
-  std::string qualified(const std::string& database) const;
-  Thrift catalog_field() const { return catalog_.empty() ? Thrift() : catalog_; }
 
   Metastore metastore_;
-  std::string catalog_;  // Empty for the default one, so that Hive 2 understands.
   std::string warehouse_;
 };
 

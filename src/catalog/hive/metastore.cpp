@@ -7,7 +7,9 @@
 
 namespace serac {
 
-Metastore::Metastore(Properties properties) : properties_(std::move(properties)) {
+Metastore::Metastore(Properties properties)
+    : properties_(std::move(properties)), catalog_(find_property(properties_, {"catalog"}).value_or("")) {
+  if (catalog_ == "hive") catalog_.clear();
   for (const std::string& uri : split(find_property(properties_, {"uri"}).value_or(""), ',')) {
     const PathParts parts = split_path(trim(uri));
     if (parts.scheme != "thrift" || parts.authority.empty()) {
@@ -74,6 +76,10 @@ MetastoreReply Metastore::read(std::string_view method, const Thrift& arguments,
 MetastoreReply Metastore::write(std::string_view method, const Thrift& arguments,
                                 std::initializer_list<int> expected) {
   return call(method, arguments, expected);
+}
+
+std::string Metastore::qualified(const std::string& database) const {
+  return catalog_.empty() ? database : cat("@{}#{}", catalog_, database);
 }
 
 }  // namespace serac

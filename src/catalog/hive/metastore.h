@@ -15,6 +15,11 @@ class Metastore {
 
   const Properties& properties() const { return properties_; }
   const Strings& addresses() const { return addresses_; }
+  // Empty for the default one, so that Hive 2 understands.
+  const std::string& catalog() const { return catalog_; }
+  Thrift catalog_field() const { return catalog_.empty() ? Thrift() : catalog_; }
+  // Calls that take a database as a string take its catalog in the same string.
+  std::string qualified(const std::string& database) const;
   std::mutex& lock_calls() { return lock_calls_; }
 
   // Both throw kFailed for a declared exception other than those `expected`. Only read retries.
@@ -32,6 +37,7 @@ class Metastore {
 
   const Properties properties_;
   Strings addresses_;
+  std::string catalog_;
   std::mutex lock_calls_;
   mutable std::mutex mutex_;
   mutable std::vector<std::unique_ptr<MetastoreConnection>> idle_;

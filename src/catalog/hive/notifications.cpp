@@ -31,6 +31,9 @@ void add(const Thrift& event, Events& events) {
   events.last_id = event[1].integer();
   if (type.ends_with("_DATABASE")) events.namespaces.push_back(space);
   if (type.ends_with("_TABLE")) events.tables.push_back({space, to_lower(event[5].text())});
+  if (!type.ends_with("_TABLE") && !event[5].text().empty())
+    events.written_tables.push_back({space, to_lower(event[5].text())});
+  events.has_commit |= type == "COMMIT_TXN";
   if (type == "ALTER_TABLE") add_old_name(event, events);
 }
 

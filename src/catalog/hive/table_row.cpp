@@ -134,4 +134,18 @@ void describe_in_row(Thrift& row, const CatalogEntry* base, const CatalogEntry& 
   row.set(table_row::kViewExpandedText, view_text(metadata));
 }
 
+// Without it, the metastore refuses to show an insert-only table at all.
+Thrift client_capabilities() {
+  constexpr int kInsertOnlyTables = 2;
+  return Thrift::record({{1, Thrift::list({Thrift::i32(kInsertOnlyTables)})}});
+}
+
+Thrift read_table_row(const Metastore& metastore, const TableId& id) {
+  constexpr int kNoSuchTable = 2;
+  if (id.space.size() != 1) return {};
+  const Thrift request = Thrift::record(
+      {{1, id.space.front()}, {2, id.name}, {3, client_capabilities()}, {4, metastore.catalog_field()}});
+  return metastore.read("get_table_req", Thrift::record({{1, request}}), {kNoSuchTable}).value[1];
+}
+
 }  // namespace serac

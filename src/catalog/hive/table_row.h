@@ -1,6 +1,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
+#include "catalog/hive/metastore.h"
 #include "catalog/hive/thrift.h"
 
 namespace serac {
@@ -21,6 +22,10 @@ constexpr std::int16_t kViewExpandedText = 11;
 constexpr std::int16_t kType = 12;
 constexpr std::int16_t kCatalog = 17;
 }  // namespace table_row
+
+Thrift client_capabilities();
+// Not set if there is no such table.
+Thrift read_table_row(const Metastore& metastore, const TableId& id);
 
 Thrift new_table_row(const TableId& id);
 

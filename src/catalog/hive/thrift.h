@@ -30,6 +30,7 @@ class Thrift {
   Thrift(const Strings& texts);
   Thrift(const Properties& properties);
   static Thrift boolean(bool value) { return {Type::kBool, value ? 1 : 0}; }
+  static Thrift i16(std::int64_t value) { return {Type::kI16, value}; }
   static Thrift i32(std::int64_t value) { return {Type::kI32, value}; }
   static Thrift i64(std::int64_t value) { return {Type::kI64, value}; }
   // Fields that are not set are left out.

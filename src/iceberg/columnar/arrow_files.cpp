@@ -17,6 +17,47 @@ namespace orc = arrow::adapters::orc;
 
 constexpr std::int64_t kBatchRows = 16'384;
 
+// Reads only the ranges that Arrow asks for, so a few rows of a large file come quickly.
+class StoredFile : public arrow::io::RandomAccessFile {
+ public:
+  StoredFile(const Store& store, std::string path, std::uint64_t size)
+      : store_(store), path_(std::move(path)), size_(static_cast<std::int64_t>(size)) {}
+
+  arrow::Status Close() override { return arrow::Status::OK(); }
+  bool closed() const override { return false; }
+  arrow::Result<std::int64_t> GetSize() override { return size_; }
+  arrow::Result<std::int64_t> Tell() const override { return position_; }
+  arrow::Status Seek(std::int64_t position) override {
+    position_ = position;
+    return arrow::Status::OK();
+  }
+
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(std::int64_t count) override {
+    std::string bytes;
+    const ByteRange range{static_cast<std::uint64_t>(position_), static_cast<std::uint64_t>(count)};
+    try {
+      if (count > 0) bytes = store_.read(path_, range).bytes;
+    } catch (const Error& error) {
+      return arrow::Status::IOError(error.what());
+    }
+    position_ += std::ssize(bytes);
+    return arrow::Buffer::FromString(std::move(bytes));
+  }
+
+  arrow::Result<std::int64_t> Read(std::int64_t count, void* out) override {
+    const auto buffer = Read(count);
+    if (!buffer.ok()) return buffer.status();
+    std::copy_n((*buffer)->data(), (*buffer)->size(), static_cast<std::uint8_t*>(out));
+    return (*buffer)->size();
+  }
+
+ private:
+  const Store& store_;
+  std::string path_;
+  std::int64_t size_;
+  std::int64_t position_ = 0;
+};
+
 using Produce = std::function<void(const ColumnarReader::Sink&)>;
 
 std::string write_parquet_batches(const arrow::Schema& schema, arrow::Compression::type codec,
@@ -135,9 +176,9 @@ std::string ColumnarReader::write_alike(const Produce& produce) const {
   return write_parquet_batches(*state_->schema, codec, footer->key_value_metadata(), produce);
 }
 
-std::string write_parquet(const arrow::RecordBatch& batch) {
-  return write_parquet_batches(*batch.schema(), arrow::Compression::ZSTD, nullptr,
-                               [&](const ColumnarReader::Sink& write) { write(batch); });
+std::shared_ptr<arrow::io::RandomAccessFile> open_stored_file(const Store& store, std::string path,
+                                                              std::uint64_t size) {
+  return std::make_shared<StoredFile>(store, std::move(path), size);
 }
 
 }  // namespace serac

@@ -49,6 +49,7 @@ class ColumnarReader {
   std::unique_ptr<State> state_;
 };
 
-std::string write_parquet(const arrow::RecordBatch& batch);
+std::shared_ptr<arrow::io::RandomAccessFile> open_stored_file(const Store& store, std::string path,
+                                                              std::uint64_t size);
 
 }  // namespace serac

@@ -13,47 +13,6 @@
 namespace serac {
 namespace {
 
-// Reads only the ranges that Arrow asks for, so a few rows of a large file come quickly.
-class StoredFile : public arrow::io::RandomAccessFile {
- public:
-  StoredFile(const Store& store, std::string path, std::uint64_t size)
-      : store_(store), path_(std::move(path)), size_(static_cast<std::int64_t>(size)) {}
-
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  bool closed() const override { return false; }
-  arrow::Result<std::int64_t> GetSize() override { return size_; }
-  arrow::Result<std::int64_t> Tell() const override { return position_; }
-  arrow::Status Seek(std::int64_t position) override {
-    position_ = position;
-    return arrow::Status::OK();
-  }
-
-  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(std::int64_t count) override {
-    std::string bytes;
-    const ByteRange range{static_cast<std::uint64_t>(position_), static_cast<std::uint64_t>(count)};
-    try {
-      if (count > 0) bytes = store_.read(path_, range).bytes;
-    } catch (const Error& error) {
-      return arrow::Status::IOError(error.what());
-    }
-    position_ += std::ssize(bytes);
-    return arrow::Buffer::FromString(std::move(bytes));
-  }
-
-  arrow::Result<std::int64_t> Read(std::int64_t count, void* out) override {
-    const auto buffer = Read(count);
-    if (!buffer.ok()) return buffer.status();
-    std::copy_n((*buffer)->data(), (*buffer)->size(), static_cast<std::uint8_t*>(out));
-    return (*buffer)->size();
-  }
-
- private:
-  const Store& store_;
-  std::string path_;
-  std::int64_t size_;
-  std::int64_t position_ = 0;
-};
-
 Json value_at(const arrow::Array& array, std::int64_t index, const Json& type, FieldMatcher matcher);
 
 template <typename Kind>
@@ -150,8 +109,7 @@ Json value_at(const arrow::Array& array, std::int64_t index, const Json& type, F
 void read_columnar_rows(const Storage& storage, const RowRequest& request) {
   const std::optional<FileInfo> info = storage.stat(request.path);
   if (!info) fail(Fault::kNotFound, "{} does not exist", request.path);
-  ColumnarReader reader(std::make_shared<StoredFile>(storage.at(request.path), request.path, info->size),
-                        request.format);
+  ColumnarReader reader(open_stored_file(storage.at(request.path), request.path, info->size), request.format);
   const std::shared_ptr<arrow::Schema> schema = reader.schema();
   std::int64_t position = 0;
   while (const std::shared_ptr<arrow::RecordBatch> batch = reader.next()) {

@@ -8,6 +8,9 @@
 
 namespace serac {
 
+namespace {
+
+// Gives the fields inside `type` the ids after `last_id`, and notes what each was before.
 void number_fields(Json& type, std::int64_t& last_id, std::map<std::int64_t, std::int64_t>& new_ids) {
   if (!type.is_object()) return;
   const auto number = [&](Json& holder, const std::string& key) {
@@ -30,6 +33,8 @@ void number_fields(Json& type, std::int64_t& last_id, std::map<std::int64_t, std
     if (type.has(part)) number_fields(type.edit(part), last_id, new_ids);
   }
 }
+
+}  // namespace
 
 Json new_table(const Json& request, const std::string& location, std::int64_t time_ms) {
   Json schema = request["schema"];

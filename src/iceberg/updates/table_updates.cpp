@@ -256,4 +256,9 @@ Json apply_table_updates(const Json& base, const Json& updates, std::int64_t tim
   return metadata;
 }
 
+Json ref_update(const std::string& name, std::int64_t snapshot_id, std::string_view type) {
+  return Json::object(
+      {{"action", "set-snapshot-ref"}, {"ref-name", name}, {"snapshot-id", snapshot_id}, {"type", type}});
+}
+
 }  // namespace serac

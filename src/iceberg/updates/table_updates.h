@@ -9,4 +9,7 @@ namespace serac {
 // for a snapshot that another commit has overtaken.
 Json apply_table_updates(const Json& base, const Json& updates, std::int64_t time_ms);
 
+// The update that moves a branch, or with that `type` a tag.
+Json ref_update(const std::string& name, std::int64_t snapshot_id, std::string_view type = "branch");
+
 }  // namespace serac

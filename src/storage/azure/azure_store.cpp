@@ -38,7 +38,8 @@ std::vector<FolderEntry> AzureStore::list(const std::string& folder) const {
     if (page.name != "EnumerationResults")
       fail(Fault::kFailed, "cannot list {}: the reply is not from Azure", folder);
     for (const Xml& item : page["Blobs"].children) {
-      add_listed(entries, prefix, item["Name"].text, item.name == "BlobPrefix");
+      add_listed(entries, prefix, item["Name"].text, item.name == "BlobPrefix",
+                 listed_info(item["Properties"]["Content-Length"].text, item["Properties"]["Etag"].text));
     }
     marker = page["NextMarker"].text;
   } while (!marker.empty());

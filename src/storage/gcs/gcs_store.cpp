@@ -80,15 +80,18 @@ std::vector<FolderEntry> GcsStore::list(const std::string& folder) const {
   std::vector<FolderEntry> entries;
   std::string token;
   do {
-    HttpFields query{
-        {"prefix", prefix}, {"delimiter", "/"}, {"fields", "items(name),prefixes,nextPageToken"}};
+    HttpFields query{{"prefix", prefix},
+                     {"delimiter", "/"},
+                     {"fields", "items(name,size,generation),prefixes,nextPageToken"}};
     if (!token.empty()) query.emplace_back("pageToken", token);
     const std::string url = cat("{}/storage/v1/b/{}/o?{}", endpoint_,
                                 percent_encode(split_path(folder).authority), encode_query(query));
     const HttpResponse response = send(folder, {.url = url}, {404});
     if (!response.ok()) fail(Fault::kFailed, "cannot list {}: there is no such bucket", folder);
     const Json page = Json::parse(response.body);
-    for (const Json& item : page["items"].items()) add_listed(entries, prefix, item.string("name"), false);
+    for (const Json& item : page["items"].items())
+      add_listed(entries, prefix, item.string("name"), false,
+                 listed_info(item["size"].text(), item["generation"].text()));
     for (const Json& item : page["prefixes"].items()) add_listed(entries, prefix, item.string(), true);
     token = page["nextPageToken"].text();
   } while (!token.empty());

@@ -44,7 +44,9 @@ std::vector<FolderEntry> HdfsStore::list(const std::string& folder) const {
     const Json page = get(folder, "LISTSTATUS_BATCH", query)["DirectoryListing"];
     for (const Json& status : page["partialListing"]["FileStatuses"]["FileStatus"].items()) {
       const std::string name = status["pathSuffix"].text();
-      if (!name.empty()) entries.push_back({name, status["type"].text() == "DIRECTORY"});
+      if (!name.empty())
+        entries.push_back({name, status["type"].text() == "DIRECTORY",
+                           listed_info(status["length"].text(), status["modificationTime"].text())});
     }
     if (entries.empty() || page.optional_integer("remainingEntries").value_or(0) == 0) return entries;
   }

@@ -87,7 +87,8 @@ std::vector<FolderEntry> S3Store::list(const std::string& folder) const {
       if (!is_folder && item.name != "Contents") continue;
       std::string key = item[is_folder ? "Prefix" : "Key"].text;
       if (page["EncodingType"].text == "url") key = decode_key(key);
-      add_listed(entries, prefix, std::move(key), is_folder);
+      add_listed(entries, prefix, std::move(key), is_folder,
+                 listed_info(item["Size"].text, item["ETag"].text));
     }
     token = page["IsTruncated"].text == "true" ? page["NextContinuationToken"].text : "";
   } while (!token.empty());

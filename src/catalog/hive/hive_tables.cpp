@@ -1,0 +1,141 @@
+#include "catalog/hive/hive_tables.h"
+
+#include <algorithm>
+#include <limits>
+#include <ranges>
+
+#include "base/error.h"
+#include "catalog/hive/table_row.h"
+
+namespace serac {
+namespace {
+
+// As many as Hive's own client asks for; more can overflow the metastore's SQL.
+constexpr std::size_t kPartitionsPerCall = 300;
+
+std::vector<HiveColumn> columns_in(const Thrift& list) {
+  std::vector<HiveColumn> columns;
+  for (const Thrift& column : list.items())
+    columns.push_back({column[1].text(), column[2].text(), column[3].text()});
+  return columns;
+}
+
+HiveFolder folder_in(const Thrift& storage, Strings values) {
+  return {std::move(values), storage[2].text(), cat("{} {}", storage[3].text(), storage[7][2].text())};
+}
+
+// `aborted` is a Java BitSet over the list.
+CommittedWrites::Numbers numbers_in(const Thrift& highest, const Thrift& uncommitted,
+                                    std::string_view aborted) {
+  CommittedWrites::Numbers numbers{highest.integer()};
+  for (std::size_t i = 0; i < uncommitted.items().size(); ++i) {
+    const bool is_aborted =
+        i / 8 < aborted.size() && ((static_cast<unsigned char>(aborted[i / 8]) >> (i % 8)) & 1U) != 0;
+    (is_aborted ? numbers.aborted : numbers.open).insert(uncommitted.items()[i].integer());
+  }
+  return numbers;
+}
+
+std::string joined(const std::set<std::int64_t>& numbers) {
+  return join(numbers | std::views::transform([](std::int64_t number) { return std::to_string(number); }) |
+                  std::ranges::to<Strings>(),
+              ",");
+}
+
+}  // namespace
+
+HiveTables::HiveTables(const Properties& properties) : metastore_(properties) {}
+
+Strings HiveTables::names(const std::string& database) const {
+  return metastore_.read("get_all_tables", Thrift::record({{1, metastore_.qualified(database)}}), {1})
+      .value.texts();
+}
+
+std::optional<HiveTable> HiveTables::table(const TableId& id) const {
+  constexpr std::int16_t kId = 25;
+  const Thrift row = read_table_row(metastore_, id);
+  if (!row.is_set()) return std::nullopt;
+  return HiveTable{id,
+                   row[table_row::kType].text(),
+                   cat("{}-{}", row[table_row::kCreateTime].integer(), row[kId].integer()),
+                   columns_in(row[table_row::kStorage][1]),
+                   columns_in(row[table_row::kPartitionKeys]),
+                   row[table_row::kParameters].properties(),
+                   folder_in(row[table_row::kStorage], {})};
+}
+
+std::vector<HiveFolder> HiveTables::folders(const HiveTable& table) const {
+  if (table.partition_keys.empty()) return {table.folder};
+  const auto call = [&](std::string_view method, Thrift third) {
+    return metastore_
+        .read(method, Thrift::record({{1, metastore_.qualified(table.id.space.front())},
+                                      {2, table.id.name},
+                                      {3, std::move(third)}}))
+        .value;
+  };
+  const Strings names = call("get_partition_names", Thrift::i16(-1)).texts();
+  std::vector<HiveFolder> folders;
+  for (const auto batch : names | std::views::chunk(kPartitionsPerCall)) {
+    const Thrift partitions = call("get_partitions_by_names", Strings(batch.begin(), batch.end()));
+    for (const Thrift& partition : partitions.items())
+      folders.push_back(folder_in(partition[6], partition[1].texts()));
+  }
+  if (folders.size() != names.size())
+    fail(Fault::kNotFound, "the metastore lists {} partitions, and gives {}", names.size(), folders.size());
+  std::ranges::sort(folders, {}, &HiveFolder::values);
+  return folders;
+}
+
+CommittedWrites HiveTables::committed_writes(const TableId& id) const {
+  const Thrift reply = metastore_.read("get_open_txns", Thrift::record()).value;
+  CommittedWrites committed{numbers_in(reply[1], reply[2], reply[4].text())};
+  const CommittedWrites::Numbers& transactions = committed.transactions;
+  const std::string valid =
+      cat("{}:{}:{}:{}", transactions.highest,
+          transactions.open.empty() ? std::numeric_limits<std::int64_t>::max() : *transactions.open.begin(),
+          joined(transactions.open), joined(transactions.aborted));
+  const Thrift tables =
+      metastore_
+          .read("get_valid_write_ids",
+                Thrift::record({{1, Thrift::record({{1, Strings{id.to_string()}}, {2, valid}})}}))
+          .value[1];
+  if (tables.items().size() != 1)
+    fail(Fault::kFailed, "the metastore does not say which writes to {} have committed", id.to_string());
+  const Thrift& writes = tables.items().front();
+  committed.writes = numbers_in(writes[2], writes[3], writes[5].text());
+  return committed;
+}
+
+Strings HiveTables::constraints_and_indexes(const TableId& id) const {
+  const std::string& database = id.space.front();
+  std::set<std::string> found;
+  const auto ask = [&](std::string_view method, const Thrift& request, std::string_view noun,
+                       std::int16_t name) {
+    failure_of([&] {
+      const Thrift reply = metastore_.read(method, Thrift::record({{1, request}})).value;
+      for (const Thrift& item : reply[1].items()) found.insert(cat("{} {}", noun, item[name].text()));
+    });
+  };
+  ask("get_primary_keys", Thrift::record({{1, database}, {2, id.name}}), "primary key", 5);
+  ask("get_foreign_keys", Thrift::record({{3, database}, {4, id.name}}), "foreign key", 10);
+  const Thrift request = Thrift::record(
+      {{1, metastore_.catalog().empty() ? "hive" : metastore_.catalog()}, {2, database}, {3, id.name}});
+  ask("get_unique_constraints", request, "unique constraint", 6);
+  ask("get_not_null_constraints", request, "not null constraint", 5);
+  ask("get_check_constraints", request, "check constraint", 6);
+  ask("get_default_constraints", request, "default constraint", 6);
+  failure_of([&] {
+    const Thrift arguments = Thrift::record({{1, database}, {2, id.name}, {3, Thrift::i16(-1)}});
+    for (const std::string& name : metastore_.read("get_index_names", arguments).value.texts())
+      found.insert("index " + name);
+  });
+  return {found.begin(), found.end()};
+}
+
+Strings HiveTables::functions(const std::string& database) const {
+  return metastore_
+      .read("get_functions", Thrift::record({{1, metastore_.qualified(database)}, {2, "*"}}), {1})
+      .value.texts();
+}
+
+}  // namespace serac

@@ -1,0 +1,48 @@
+#include "endpoint/unconfirmed.h"
+
+namespace serac {
+namespace {
+
+constexpr double kShownSeconds = 10;
+
+struct Shown {
+  CatalogEntry entry;
+  const Site* primary = nullptr;
+  double until_seconds = 0;
+};
+
+using Tables = std::map<std::pair<std::string, TableId>, Shown>;
+
+template <typename Use>
+auto with_tables(const Use& use) {
+  static std::mutex mutex;
+  static Tables tables;
+  const std::scoped_lock lock(mutex);
+  std::erase_if(tables, [](const auto& pair) { return pair.second.until_seconds < steady_seconds(); });
+  return use(tables);
+}
+
+}  // namespace
+
+void note_unconfirmed(const Exchange& exchange, const Site& primary, const TableId& id,
+                      const CatalogEntry& before) {
+  with_tables([&](Tables& tables) {
+    Shown& shown = tables.try_emplace({exchange.group.config().name, id}, before, &primary).first->second;
+    shown.until_seconds = steady_seconds() + kShownSeconds;
+  });
+}
+
+void forget_unconfirmed(const Exchange& exchange, const TableId& id) {
+  with_tables([&](Tables& tables) { tables.erase({exchange.group.config().name, id}); });
+}
+
+std::optional<CatalogEntry> state_before_unconfirmed(const Exchange& exchange, const Site& primary) {
+  if (!exchange.request.client.starts_with("Apache Iceberg")) return std::nullopt;
+  return with_tables([&](const Tables& tables) {
+    const auto found = tables.find({exchange.group.config().name, exchange.id});
+    return found != tables.end() && found->second.primary == &primary ? std::optional(found->second.entry)
+                                                                      : std::nullopt;
+  });
+}
+
+}  // namespace serac

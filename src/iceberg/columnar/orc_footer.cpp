@@ -1,0 +1,161 @@
+#include <cmath>
+#include <orc/OrcFile.hh>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "iceberg/columnar/footer.h"
+#include "iceberg/write/literals.h"
+
+namespace serac {
+namespace {
+
+class TailFirstStream : public orc::InputStream {
+ public:
+  TailFirstStream(const Store& store, std::string path, std::uint64_t size, std::string_view tail)
+      : store_(store), path_(std::move(path)), size_(size), tail_(tail) {}
+
+  std::uint64_t getLength() const override { return size_; }
+  std::uint64_t getNaturalReadSize() const override { return 128 * kKiB; }
+  const std::string& getName() const override { return path_; }
+
+  void read(void* out, std::uint64_t length, std::uint64_t offset) override {
+    const std::uint64_t tail_start = size_ - tail_.size();
+    if (offset > size_ || length > size_ - offset) fail(Fault::kDamaged, "its footer points outside it");
+    const std::string bytes = offset >= tail_start ? std::string(tail_.substr(offset - tail_start, length))
+                                                   : store_.read(path_, ByteRange{offset, length}).bytes;
+    if (bytes.copy(static_cast<char*>(out), length) != length) fail(Fault::kDamaged, "it has become shorter");
+  }
+
+ private:
+  const Store& store_;
+  const std::string path_;
+  const std::uint64_t size_;
+  const std::string_view tail_;
+};
+
+std::string type_name_of(const orc::Type& type) {
+  switch (type.getKind()) {
+    case orc::BYTE:
+    case orc::SHORT:
+      return "int";
+    case orc::LONG:
+      return "long";
+    case orc::VARCHAR:
+    case orc::CHAR:
+      return "string";
+    case orc::TIMESTAMP_INSTANT:
+      return "timestamptz";
+    case orc::LIST:
+      return "list";
+    case orc::MAP:
+      return "map";
+    case orc::STRUCT:
+      return "struct";
+    default:
+      return type.toString();
+  }
+}
+
+class FooterReader {
+ public:
+  explicit FooterReader(const orc::Reader& file)
+      : file_(file), is_java_(file.getWriterId() == orc::ORC_JAVA_WRITER) {}
+
+  Footer read() {
+    footer_.rows = static_cast<std::int64_t>(file_.getNumberOfRows());
+    footer_.predates_column_names = is_older_than(orc::WriterVersion_HIVE_4243);
+    if (footer_.predates_column_names) return footer_;
+    for (std::uint64_t index = 0; index < file_.getNumberOfStripes(); ++index)
+      footer_.split_offsets.push_back(static_cast<std::int64_t>(file_.getStripe(index)->getOffset()));
+    footer_.columns = describe(file_.getType(), "", false).children;
+    return std::move(footer_);
+  }
+
+ private:
+  bool is_older_than(orc::WriterVersion fix) const { return is_java_ && file_.getWriterVersion() < fix; }
+
+  FileColumn describe(const orc::Type& type, std::string name, bool is_repeated) {
+    FileColumn column{std::move(name), type_name_of(type),
+                      type.getKind() == orc::BYTE || type.getKind() == orc::SHORT};
+    if (type.hasAttributeKey("iceberg.id"))
+      column.id = static_cast<int>(parse_integer(type.getAttributeValue("iceberg.id")).value_or(-1));
+    const bool is_struct = type.getKind() == orc::STRUCT;
+    for (std::uint64_t index = 0; index < type.getSubtypeCount(); ++index)
+      column.children.push_back(describe(*type.getSubtype(index), is_struct ? type.getFieldName(index) : "",
+                                         is_repeated || !is_struct));
+    if (const auto primitive = ValueType::parse(column.type); primitive && footer_.rows > 0) {
+      const auto statistics = file_.getColumnStatistics(static_cast<std::uint32_t>(type.getColumnId()));
+      const auto present = static_cast<std::int64_t>(statistics->getNumberOfValues());
+      if (present > 0) bound(*statistics, *primitive, column.metrics);
+      column.metrics.values = footer_.rows;
+      column.metrics.nulls = footer_.rows - present;
+      // Hive stores a char with or without its padding, by version.
+      if (type.getKind() == orc::CHAR) column.metrics.lower = column.metrics.upper = std::nullopt;
+      if (is_repeated || present > footer_.rows) column.metrics = {};
+    }
+    return column;
+  }
+
+  template <typename Statistics, typename Convert>
+  static void take(const orc::ColumnStatistics& any, ColumnMetrics& metrics, const Convert& convert) {
+    const auto* statistics = dynamic_cast<const Statistics*>(&any);
+    if (statistics == nullptr || !statistics->hasMinimum() || !statistics->hasMaximum()) return;
+    metrics.lower = convert(statistics->getMinimum());
+    metrics.upper = convert(statistics->getMaximum());
+  }
+
+  void bound(const orc::ColumnStatistics& statistics, const ValueType& type, ColumnMetrics& metrics) {
+    const auto integer = [&](std::int64_t number) { return integer_value(type, number); };
+    take<orc::IntegerColumnStatistics>(statistics, metrics, integer);
+    take<orc::DateColumnStatistics>(statistics, metrics, integer);
+    take<orc::StringColumnStatistics>(statistics, metrics, std::identity{});
+    // A NaN shows in the sum, if nowhere else.
+    if (const auto* real = dynamic_cast<const orc::DoubleColumnStatistics*>(&statistics);
+        real != nullptr && real->hasSum() && !std::isnan(real->getSum())) {
+      take<orc::DoubleColumnStatistics>(statistics, metrics, [&](double number) {
+        return type.kind == Primitive::kFloat ? little_endian(static_cast<float>(number))
+                                              : little_endian(number);
+      });
+    }
+    if (!is_older_than(orc::WriterVersion_ORC_517)) {
+      take<orc::DecimalColumnStatistics>(statistics, metrics, [&](const orc::Decimal& number) {
+        std::string value;
+        return append_literal(value, type, number.toString()) ? Value(value) : std::nullopt;
+      });
+    }
+    if (type.kind == Primitive::kDate && metrics.lower)
+      footer_.has_ancient_dates |= is_java_ && integer_of(*metrics.lower) < kFirstGregorianDay;
+    const auto* moments = dynamic_cast<const orc::TimestampColumnStatistics*>(&statistics);
+    if (moments == nullptr || !moments->hasMinimum() || !moments->hasMaximum()) return;
+    footer_.has_ancient_dates |=
+        is_java_ && moments->getMinimum() / (kDayMicroseconds / 1000) < kFirstGregorianDay;
+    // They are in whole milliseconds. Before 1970 writers round differently, and old ones used local time.
+    if (is_older_than(orc::WriterVersion_ORC_135) || moments->getMinimum() < 0 ||
+        moments->getMaximum() / (kDayMicroseconds / 1000) > kLastDay)
+      return;
+    metrics.lower = integer(moments->getMinimum() * 1000);
+    metrics.upper = integer((moments->getMaximum() * 1000) + 999);
+  }
+
+  const orc::Reader& file_;
+  const bool is_java_;
+  Footer footer_{.format = FileFormat::kOrc};
+};
+
+}  // namespace
+
+Footer read_orc_footer(const Store& store, const std::string& path, std::uint64_t size,
+                       std::string_view tail) {
+  try {
+    return FooterReader(*orc::createReader(std::make_unique<TailFirstStream>(store, path, size, tail),
+                                           orc::ReaderOptions()))
+        .read();
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception& error) {
+    fail(Fault::kDamaged, "{}", error.what());
+  }
+}
+
+}  // namespace serac

@@ -1,0 +1,207 @@
+#include "migrate/assessment.h"
+
+#include <algorithm>
+#include <array>
+
+#include "iceberg/write/value.h"
+
+namespace serac {
+namespace {
+
+constexpr int kDeepestType = 64;
+
+std::string parameter(const HiveTable& table, std::string_view key) {
+  return to_lower(find_property(table.parameters, {key}).value_or(""));
+}
+
+Json field_of(const std::string& name, Json type, const std::string& comment) {
+  Json field = Json::object({{"name", to_lower(name)}, {"required", false}, {"type", std::move(type)}});
+  if (!comment.empty() && comment != "from deserializer") field.set("doc", comment);
+  return field;
+}
+
+// Reads a type as the metastore writes it, such as map<string,struct<a:int>>.
+class TypeParser {
+ public:
+  explicit TypeParser(const HiveColumn& column) : column_(column), rest_(column.type) {}
+
+  Json read_all() {
+    Json type = read(0);
+    if (!trim(rest_).empty()) refuse();
+    return type;
+  }
+
+ private:
+  [[noreturn]] void refuse() const {
+    throw NotCarried(cat("column {} is a {}, and Iceberg has no {}", column_.name, column_.type,
+                         column_.type.contains("uniontype") ? "union types" : "such type"));
+  }
+
+  bool take(char letter) {
+    rest_ = trim(rest_);
+    const bool found = rest_.starts_with(letter);
+    if (found) rest_.remove_prefix(1);
+    return found;
+  }
+
+  void expect(char letter) {
+    if (!take(letter)) refuse();
+  }
+
+  std::string take_until(std::string_view ends) {
+    const std::string_view word = rest_.substr(0, rest_.find_first_of(ends));
+    rest_.remove_prefix(word.size());
+    return std::string(trim(word));
+  }
+
+  Json read(int depth) {
+    if (depth > kDeepestType) refuse();
+    const std::string word = to_lower(take_until("<(,>"));
+    if (!take('<')) return primitive(word);
+    Json type = Json::object({{"type", word == "array" ? "list" : word}});
+    if (word == "array") {
+      type.set("element", read(depth + 1));
+      type.set("element-required", false);
+    } else if (word == "map") {
+      type.set("key", read(depth + 1));
+      expect(',');
+      type.set("value", read(depth + 1));
+      type.set("value-required", false);
+    } else if (word == "struct") {
+      do {
+        const bool is_quoted = take('`');
+        const std::string name = take_until(is_quoted ? "`" : ":");
+        if (is_quoted) expect('`');
+        expect(':');
+        type.edit("fields").push_back(field_of(name, read(depth + 1), ""));
+      } while (take(','));
+    } else {
+      refuse();
+    }
+    expect('>');
+    return type;
+  }
+
+  Json primitive(const std::string& word) {
+    static const Properties names{{"tinyint", "int"},
+                                  {"smallint", "int"},
+                                  {"int", "int"},
+                                  {"integer", "int"},
+                                  {"bigint", "long"},
+                                  {"float", "float"},
+                                  {"double", "double"},
+                                  {"double precision", "double"},
+                                  {"boolean", "boolean"},
+                                  {"string", "string"},
+                                  {"varchar", "string"},
+                                  {"char", "string"},
+                                  {"binary", "binary"},
+                                  {"date", "date"},
+                                  {"timestamp", "timestamp"},
+                                  {"timestamp with local time zone", "timestamptz"}};
+    std::string arguments;
+    if (take('(')) {
+      arguments = take_until(")");
+      expect(')');
+    }
+    if (const auto name = find_property(names, {word})) return *name;
+    const auto decimal = word == "decimal"
+                             ? ValueType::parse(cat("decimal({})", arguments.empty() ? "10" : arguments))
+                             : std::nullopt;
+    if (!decimal) refuse();
+    return decimal->name();
+  }
+
+  const HiveColumn& column_;
+  std::string_view rest_;
+};
+
+void assess_spark_table(const HiveTable& table) {
+  const std::string provider = parameter(table, "spark.sql.sources.provider");
+  if (provider.empty() || provider == "hive") return;
+  if (provider != "parquet" && provider != "orc")
+    throw NotCarried(cat("its file format is Spark's {}, and only Parquet and ORC are migrated", provider));
+  if (table.columns.size() == 1 && table.columns.front().name == "col" &&
+      table.columns.front().comment == "from deserializer")
+    throw NotCarried("Spark keeps its columns in a form that Hive cannot read");
+  if (table.parameters.contains("spark.sql.sources.schema.numPartCols") &&
+      parameter(table, "spark.sql.partitionProvider") != "catalog")
+    throw NotCarried(
+        "Spark does not keep its partitions in the metastore; MSCK REPAIR TABLE puts them there");
+}
+
+}  // namespace
+
+bool is_transactional(const HiveTable& table) { return parameter(table, "transactional") == "true"; }
+
+void assess_table(const HiveTable& table) {
+  if (parameter(table, "table_type").starts_with("iceberg"))
+    throw NotCarried("it is Iceberg's already, and a replication copies it");
+  if (table.type == "VIRTUAL_VIEW") throw NotCarried("it is a view");
+  if (table.type == "MATERIALIZED_VIEW") throw NotCarried("it is a materialized view");
+  if (table.type == "INDEX_TABLE") throw NotCarried("it is an index");
+  if (is_transactional(table) && parameter(table, "transactional_properties") != "insert_only")
+    throw NotCarried("it is a full ACID table, whose files Iceberg cannot read");
+  if (const auto handler = find_property(table.parameters, {"storage_handler"}))
+    throw NotCarried(cat("its file format is that of {}", *handler));
+  assess_spark_table(table);
+  assess_format(table.folder);
+}
+
+void assess_format(const HiveFolder& folder) {
+  const std::string format = to_lower(folder.format);
+  const bool is_plain = (format.contains("parquetinputformat") || format.contains("orcinputformat")) &&
+                        !format.contains("hoodie");
+  if (is_plain) return;
+  throw NotCarried(cat("the file format of {} is {}, and only Parquet and ORC are migrated",
+                       folder.values.empty() ? "the table" : "partition " + join(folder.values, "/"),
+                       trim(folder.format)));
+}
+
+Json iceberg_schema(const HiveTable& table) {
+  Json schema = Json::object({{"type", "struct"}, {"fields", Json::array()}});
+  if (table.columns.empty()) throw NotCarried("the metastore has no columns for it");
+  for (const auto* columns : {&table.columns, &table.partition_keys}) {
+    for (const HiveColumn& column : *columns)
+      schema.edit("fields").push_back(field_of(column.name, TypeParser(column).read_all(), column.comment));
+  }
+  return schema;
+}
+
+Properties carried_properties(const HiveTable& table, bool all) {
+  // Hive's and Spark's own book-keeping, and what would steer Iceberg or serac.
+  constexpr std::array kLeftOut{"EXTERNAL",
+                                "TRANSLATED_TO_EXTERNAL",
+                                "COLUMN_STATS_ACCURATE",
+                                "transient_lastDdlTime",
+                                "last_modified_",
+                                "numFiles",
+                                "numRows",
+                                "numPartitions",
+                                "rawDataSize",
+                                "totalSize",
+                                "bucketing_version",
+                                "transactional",
+                                "external.table.purge",
+                                "DO_NOT_UPDATE_STATS",
+                                "STATS_GENERATED",
+                                "spark.sql.",
+                                "serac.",
+                                "write.",
+                                "gc.enabled",
+                                "schema.name-mapping.",
+                                "format-version",
+                                "table_type",
+                                "metadata_location",
+                                "uuid",
+                                "encryption."};
+  Properties carried = table.parameters;
+  std::erase_if(carried, [&](const auto& pair) {
+    return pair.first != "comment" && (!all || std::ranges::any_of(kLeftOut, [&](const char* start) {
+             return pair.first.starts_with(start);
+           }));
+  });
+  return carried;
+}
+
+}  // namespace serac

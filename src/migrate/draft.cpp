@@ -1,0 +1,120 @@
+#include "migrate/draft.h"
+
+#include <algorithm>
+
+#include <ranges>
+#include "catalog/hadoop/hadoop_catalog.h"
+#include "iceberg/metadata.h"
+#include "iceberg/schema.h"
+#include "iceberg/write/evolution.h"
+#include "iceberg/write/literals.h"
+#include "migrate/assessment.h"
+#include "storage/path.h"
+#include "table/own_table.h"
+
+namespace serac {
+namespace {
+
+std::string wanted_location(const Migrator& migrator, const HiveTable& table) {
+  const std::string source = canonical_path(table.folder.location);
+  std::string location;
+  std::size_t longest = 0;
+  for (const Mapping& mapping : migrator.job.mappings) {
+    const std::string from = canonical_path(mapping.source.location);
+    if (const auto rest = path_below(from, source); rest && from.size() > longest) {
+      location = mapping.target.location + std::string(*rest);
+      longest = from.size();
+    }
+  }
+  if (!location.empty()) return location;
+  if (migrator.job.target.warehouse.location.empty())
+    fail(Fault::kRefused, "no mapping covers {}", table.folder.location);
+  return default_table_location(migrator.job.target.warehouse.location, table.id);
+}
+
+// Hive would read what serac writes there as rows of its own.
+bool lies_in_hive_table(const Migrator& migrator, const HiveState& hive, const std::string& location) {
+  const std::string place = migrator.target->storage().identity(location);
+  const std::string own = canonical_path(location);
+  const auto holds_it = [&](const HiveFolder& folder) {
+    return path_below(canonical_path(folder.location), own) &&
+           path_below(migrator.source->storage().identity(folder.location), place);
+  };
+  return path_below(migrator.source->storage().identity(hive.table.folder.location), place) ||
+         std::ranges::any_of(hive.folders, holds_it);
+}
+
+std::string new_location(const Migrator& migrator, const HiveState& hive) {
+  std::string location = wanted_location(migrator, hive.table);
+  if (has_parent_segment(location)) fail(Fault::kRefused, "{} leads out of the target", location);
+  if (lies_in_hive_table(migrator, hive, location)) location += "-iceberg";
+  return free_location(*migrator.target, hive.table.id, location);
+}
+
+bool has_field(const Json& record, const Json& name) {
+  return std::ranges::any_of(record["fields"].items(),
+                             [&](const Json& field) { return field["name"] == name; });
+}
+
+}  // namespace
+
+Json draft_table(const Migrator& migrator, const HiveState& hive, const CatalogEntry* base,
+                 const MigrationRecord& record) {
+  const Migration& job = migrator.job;
+  Json metadata = base != nullptr ? base->metadata : empty_table(new_location(migrator, hive), 2);
+  if (lies_in_hive_table(migrator, hive, metadata.string("location")))
+    fail(Fault::kRefused,
+         "its Iceberg table, at {}, would lie inside the Hive table; give the target a warehouse apart",
+         metadata.string("location"));
+  std::vector<Json> spec;
+  for (const HiveColumn& key : hive.table.partition_keys)
+    spec.push_back(Json::object(
+        {{"name", to_lower(key.name)}, {"transform", "identity"}, {"source", to_lower(key.name)}}));
+  evolve_table(metadata, hive.schema, spec);
+  claim_table(metadata, *migrator.target, hive.table.id, job.snapshots_kept);
+  Json& properties = metadata.edit("properties");
+  for (const std::string& key : record.carried) properties.erase(key);
+  for (const auto& [key, value] : carried_properties(hive.table, job.carries_properties))
+    properties.set(key, value);
+  // It stays if the job changes, since old snapshots still name Hive's files.
+  if (job.data == DataChoice::kShared) properties.set("gc.enabled", "false");
+  return metadata;
+}
+
+Partition partition_of(const HiveState& hive, std::size_t folder, const std::vector<PartitionField>& fields) {
+  const Strings& texts = hive.folders[folder].values;
+  if (texts.size() != fields.size())
+    fail(Fault::kRefused, "partition {} lacks a value", hive.partition_name(folder));
+  Partition partition(fields.size());
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (texts[i] == "__HIVE_DEFAULT_PARTITION__" ||
+        append_literal(partition[i].emplace(), fields[i].type, texts[i]))
+      continue;
+    fail(Fault::kRefused, "in partition {}, '{}' is no {}", hive.partition_name(folder), texts[i],
+         fields[i].type.name());
+  }
+  return partition;
+}
+
+void refuse_renamed_columns(const Json& before, const Json& after) {
+  for (const char* part : {"element", "key", "value"}) {
+    if (before.has(part)) refuse_renamed_columns(before[part], after[part]);
+  }
+  for (const auto& [old, now] : std::views::zip(before["fields"].items(), after["fields"].items())) {
+    if (has_field(after, old["name"]) || has_field(before, now["name"]) ||
+        type_name(old["type"]) != type_name(now["type"]))
+      continue;
+    fail(Fault::kRefused,
+         "column {} was renamed to {}, and the old files know it by its old name alone. Rename it back or "
+         "rewrite them in Hive; "
+         "a reset goes on with null for their rows",
+         old.string("name"), now.string("name"));
+  }
+  for (const Json& old : before["fields"].items()) {
+    for (const Json& now : after["fields"].items()) {
+      if (old["name"] == now["name"]) refuse_renamed_columns(old["type"], now["type"]);
+    }
+  }
+}
+
+}  // namespace serac

@@ -1,0 +1,67 @@
+#include "table/own_table.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "catalog/hadoop/table_folder.h"
+#include "iceberg/metadata_edits.h"
+#include "storage/path.h"
+#include "table/clean_up.h"
+#include "table/dated_names.h"
+#include "table/digest.h"
+#include "table/namespaces.h"
+
+namespace serac {
+
+std::string free_location(const Catalog& catalog, const TableId& id, const std::string& wanted) {
+  if (auto fixed = catalog.fixed_location(id)) return std::move(*fixed);
+  try {
+    // Files without metadata are those of a first run that did not finish.
+    if (list_metadata_files(catalog.storage(), join_path(wanted, "metadata")).empty()) return wanted;
+  } catch (const Error& error) {
+    // A catalog that lends credentials lends none for a table that it does not hold yet.
+    if (error.fault() != Fault::kDenied) throw;
+  }
+  return cat("{}-{}", wanted, random_uuid().substr(0, 8));
+}
+
+Storage storage_for_writing(Catalog& catalog, const TableId& id, const CatalogEntry* base,
+                            const Json& metadata) {
+  if (base != nullptr) return catalog.storage().with_defaults(base->storage_properties);
+  catalog.check_commit(id, nullptr, metadata);
+  create_missing_namespaces(catalog, catalog, id.space);
+  return catalog.storage().with_defaults(catalog.storage_properties_to_create(id, metadata));
+}
+
+void claim_table(Json& metadata, const Catalog& catalog, const TableId& id, std::int64_t versions_kept) {
+  metadata.edit("properties").set("serac.owner", owner_fingerprint(catalog, id));
+  metadata.edit("properties").set("write.metadata.previous-versions-max", std::to_string(versions_kept));
+}
+
+CatalogEntry commit_own_table(Catalog& catalog, Storage& storage, const TableId& id, const CatalogEntry* base,
+                              Json metadata) {
+  if (base != nullptr) {
+    metadata.set("last-updated-ms", std::max({now_ms(), metadata.integer("last-updated-ms"),
+                                              base->metadata.integer("last-updated-ms") + 1}));
+    // Without the note the files merely stay.
+    failure_of([&] { note_unreachable(storage, base->metadata, metadata); });
+  }
+  std::string location = catalog.commit(id, base, metadata);
+  if (!catalog.abilities().builds_metadata) {
+    continue_metadata_log(metadata, base != nullptr ? base->metadata : Json(),
+                          base != nullptr ? base->metadata_location : "");
+    return {std::move(location), std::move(metadata)};
+  }
+  CatalogEntry result = load_existing(catalog, id);
+  if (!location.empty() && result.metadata_location != location)
+    fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
+  return result;
+}
+
+TableId move_aside(Catalog& catalog, const TableId& id, const CatalogEntry& entry) {
+  TableId dated = displaced_name(id, entry);
+  catalog.rename(id, dated);
+  return dated;
+}
+
+}  // namespace serac
