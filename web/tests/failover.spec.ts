@@ -14,7 +14,7 @@ async function addGroup(user: User, service: Service) {
   await user.inspect("group-form");
   await user.finish("Create");
   await expect(user.row("Tables", "Current")).toHaveCount(4);
-  await expect(user.figure("Secondary")).toContainText("drReady to take over");
+  await expect(user.figure("Secondary")).toContainText("drReady");
   await expect(user.figure("Replication timestamp")).toContainText(/\d\d:\d\d.*metadata and data files/);
   await user.inspect("group");
 
@@ -50,6 +50,7 @@ async function failOverAsOperator(user: User, service: Service) {
   await user.inspect("switch-refused");
   await user.dialog.getByRole("radio", { name: "Hard" }).check();
   await expect(user.dialog).toContainText(/Commits made to prod since .* may be missing from dr/);
+  await expect(user.rows("Outstanding tables").first()).toContainText("sales.ordersBehind");
   await expect(user.button("Fail over to dr", user.dialog)).toBeDisabled();
   await user.dialog.getByRole("checkbox", { name: "I accept this loss" }).check();
   await user.inspect("switch-hard");
@@ -66,7 +67,7 @@ async function failBack(user: User, { folder }: Service) {
   await user.button("Start").click();
   await user.openTab("Stranded");
   await expect(user.rows("Stranded")).toHaveText([/sales.orders_displaced_.*prod.*7 records added/]);
-  await expect(user.figure("Secondary")).toContainText("prodReady to take over");
+  await expect(user.figure("Secondary")).toContainText("prodReady");
   await user.inspect("stranded");
 
   await user.button("Switch primary").click();

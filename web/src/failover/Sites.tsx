@@ -9,7 +9,7 @@ const SECONDARY_STATES = {
   new: "Has yet to get its first copy",
   away: "Away since a hard failover",
   unverified: "Not yet verified since the switch",
-  ready: "Ready to take over",
+  ready: "Ready, as of the replication timestamp",
 };
 
 export function Sites({

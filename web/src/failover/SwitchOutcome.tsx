@@ -2,7 +2,7 @@ import { Alert } from "@mantine/core";
 import type { SwitchReport } from "../api/types";
 import { DataTable } from "../ui/DataTable";
 import { Facts } from "../ui/Facts";
-import { formatCount, formatDuration } from "../ui/format";
+import { countOf, formatCount, formatDuration } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { StateBadge } from "../ui/StateBadge";
 import { Time } from "../ui/Time";
@@ -23,7 +23,9 @@ function Statement({ status, mode, to, statement, error }: SwitchReport) {
 /** What a switch would do, or has done. */
 export function SwitchOutcome(report: SwitchReport) {
   const { status, mode, from, tables } = report;
-  const outstanding = tables.filter(({ state }) => state !== "current");
+  const outstanding = tables
+    .filter(({ state }) => state !== "current")
+    .toSorted((a, b) => Number(a.state === "unknown") - Number(b.state === "unknown"));
   return (
     <>
       <Statement {...report} />
@@ -33,7 +35,7 @@ export function SwitchOutcome(report: SwitchReport) {
           "Replication timestamp": <Time ms={report.replicated_through_ms} />,
           Covers: COVERAGE[report.covers],
           "Old primary": `${from} ${report.primary_answers ? "answers" : "does not answer"}`,
-          "Tables current": `${formatCount(tables.length - outstanding.length)} of ${formatCount(tables.length)}`,
+          "Known to be current": `${formatCount(tables.length - outstanding.length)} of ${countOf(tables.length, "table")}`,
           ...(status === "switched" && mode === "soft" && { "Writes waited": formatDuration(report.paused_ms) }),
         }}
       />

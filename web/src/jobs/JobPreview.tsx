@@ -35,7 +35,7 @@ function Plan({ tables, warnings, pageSize }: Preview & { pageSize: number }) {
         pageSize={pageSize}
         empty="The scopes select no table."
         columns={[
-          { title: "Table", kind: "message", width: "38%", cell: ({ table }) => table },
+          { title: "Table", kind: "message", width: "28%", cell: ({ table }) => table },
           { title: "Plan", cell: ({ status }) => <StateBadge state={PLANS[status]} /> },
           { title: "Bytes", kind: "number", cell: (table) => formatBytes(table.bytes_copied) },
           { title: "Problem", kind: "message", cell: ({ error, warnings }) => problemOf(error) ?? warnings.join("\n") },
