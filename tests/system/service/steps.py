@@ -6,8 +6,8 @@ def run_job(api, state="complete"):
     return api.wait_for_state("job", state)
 
 
-def run_check(api, **options):
-    started = api.post("replications/job/checks", options, expect=202)
+def run_check(api, path="replications/job", **options):
+    started = api.post(f"{path}/checks", options, expect=202)
     return api.wait_for(f"checks/{started['id']}", lambda check: check["status"] != "running")
 
 

@@ -5,13 +5,30 @@ import re
 import openapi_spec_validator
 import pytest
 
+from migration.hive_source import HiveSource
+from migration.job import Migration
+from servers.hive import HiveMetastore
+from stream.database import SETTINGS, Database
+from stream.stream import QUICK, Stream
 from support import openapi
+from support.postgres import Postgres
 from support.service import Client
 from support.sites import ORDERS
 
 from .steps import client_with_role, example_objects, run_check, run_job
 
 ROLES = ["none", "viewer", "operator", "admin"]
+# Each of these has a test of its own, with the servers that it needs.
+KIND_PATHS = {
+    "failover-groups": ("/api/v1/failover-groups",),
+    "migrations": ("/api/v1/migrations", "/api/v1/tests/migration"),
+    "streams": ("/api/v1/streams",),
+}
+
+
+def operations_of(*kinds):
+    starts = tuple(start for kind in kinds for start in KIND_PATHS[kind])
+    return {operation.id for operation in openapi.OPERATIONS if operation.path.startswith(starts)}
 
 
 def test_the_file_is_valid():
@@ -43,14 +60,36 @@ class RecordingClient(Client):
         return reply
 
 
-def test_every_operation_answers_as_described(service, source, target):
+def create_and_edit(api, kind, name, fields):
+    created = api.post(kind, {"name": name, **fields}, expect=201)
+    api.put(f"{kind}/{name}", created)
+    api.patch(f"{kind}/{name}", {})
+    assert api.get(f"{kind}/{name}")["id"] in [each["id"] for each in api.items(kind)]
+
+
+def carry_a_table_and_check(api, path):
+    api.post(f"{path}/start")
+    api.wait_for(path, lambda job: job["status"]["tables"]["current"] == 1)
+    check = run_check(api, path)
+    assert check["status"] == "consistent"
+    assert api.items(f"checks/{check['id']}/results")
+    for listing in ("tables", "operations", "totals", "checks"):
+        api.wait_for(f"{path}/{listing}", lambda page: page["items"])
+    api.get("status")
+    assert api.post("apply", api.get("export"))["changes"] == []
+
+
+def stop_and_delete(api, path):
+    api.post(f"{path}/stop")
+    api.delete(path)
+
+
+def test_every_common_operation_answers_as_described(service, source, target):
     source.create_table()
     api = RecordingClient(service.api)
     examples = example_objects(source, target)
     for kind, fields in examples.items():
-        created = api.post(kind, {"name": f"my-{kind}", **fields}, expect=201)
-        api.put(f"{kind}/my-{kind}", created)
-        api.patch(f"{kind}/my-{kind}", {})
+        create_and_edit(api, kind, f"my-{kind}", fields)
         assert api.get(f"{kind}/my-{kind}") in api.items(kind)
 
     api.post("monitors/my-monitors/start")
@@ -84,7 +123,62 @@ def test_every_operation_answers_as_described(service, source, target):
             api.delete(f"{kind}/my-{kind}")
         next(events)
 
-    assert api.exercised == {operation.id for operation in openapi.OPERATIONS}
+    everything = {operation.id for operation in openapi.OPERATIONS}
+    assert api.exercised == everything - operations_of(*KIND_PATHS)
+
+
+def test_every_operation_of_a_failover_group_answers_as_described(service, source, target):
+    source.create_table()
+    api = RecordingClient(service.api)
+    path = "failover-groups/lake"
+    endpoint = {"token": "a", "clients": [{"id": "b", "secret": "c"}], "vend-credentials": False}
+    fields = {"primary": source.name, "secondary": target.name, "endpoint": endpoint}
+    create_and_edit(api, "failover-groups", "lake", fields | {"poll-ms": 50})
+    carry_a_table_and_check(api, path)
+
+    switch = {"to": target.name}
+    assert api.post(f"{path}/failover", switch | {"validate-only": True})["status"] == "validated"
+    too_late = switch | {"if-replicated-through": "2999-01-01T00:00:00Z"}
+    assert api.post(f"{path}/failover", too_late, expect=409)["report"]["status"] == "refused"
+    api.post(f"{path}/stop")
+    source.append([2])
+    assert api.post(f"{path}/failover", switch | {"hard": True})["status"] == "switched"
+    api.post(f"{path}/start")
+    api.wait_for(path, lambda group: group["status"]["group"]["stranded"])
+    stop_and_delete(api, path)
+
+    assert api.exercised >= operations_of("failover-groups")
+
+
+@pytest.mark.full
+def test_every_operation_of_a_migration_answers_as_described(serve, target, tmp_path):
+    with HiveMetastore(2) as server, HiveSource(server, "shop", tmp_path / "hive") as hive:
+        hive.create_table("orders", {"id": "bigint", "note": "string"}).insert([1])
+        hive.create_table("lines", {"line": "string"}, stored_as="text")
+        api = RecordingClient(serve("-c", Migration(hive, target).write_config()).api)
+        fields = {"source": hive.name, "target": target.name}
+        assessed = api.post("tests/migration", fields)["tables"]
+        assert sorted(table["status"] for table in assessed) == ["replicated", "skipped"]
+        create_and_edit(api, "migrations", "all", fields)
+        carry_a_table_and_check(api, "migrations/all")
+        api.post("migrations/all/reset", {"confirm": False}, expect=422)
+        api.post("migrations/all/reset", {"confirm": True})
+        stop_and_delete(api, "migrations/all")
+
+    assert api.exercised >= operations_of("migrations")
+
+
+def test_every_operation_of_a_stream_answers_as_described(serve, target):
+    with Postgres(**SETTINGS) as server, Database(server) as database:
+        database.sql("CREATE TABLE items (id int PRIMARY KEY); INSERT INTO items VALUES (1)")
+        stream = Stream(database, target)
+        api = RecordingClient(serve("-c", stream.write_config()).api)
+        create_and_edit(api, "streams", "app", stream.settings | QUICK)
+        carry_a_table_and_check(api, "streams/app")
+        api.post("streams/app/resync", {"table": "app.items"})
+        stop_and_delete(api, "streams/app")
+
+    assert api.exercised >= operations_of("streams")
 
 
 @pytest.mark.parametrize("role", ROLES)

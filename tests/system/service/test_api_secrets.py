@@ -108,3 +108,28 @@ def test_references_resolve_in_the_operators_file_only(serve, job, source, tmp_p
     ]:
         assert "only in a config file" in api.call(method, path, body, expect=422)["detail"]
     assert api.get("export") == before
+
+
+def test_a_kept_client_keeps_its_own_secret(service, source, target):
+    clients = [{"id": name, "secret": f"{SECRET}-{name}"} for name in ("revoked", "kept")]
+    fields = {"primary": source.name, "secondary": target.name, "endpoint": {"clients": clients}}
+    group = service.api.post("failover-groups", {"name": "lake", **fields})
+    assert SECRET not in json.dumps(group) + everything_given_out(service)
+
+    del group["endpoint"]["clients"][0]
+    service.api.put("failover-groups/lake", group)
+
+    def sign_in(secret):
+        form = {"grant_type": "client_credentials", "client_id": "kept", "client_secret": secret}
+        return service.api.with_token(None).send("POST", "/iceberg/lake/v1/oauth/tokens", data=form)
+
+    assert [sign_in(client["secret"]).ok for client in clients] == [False, True]
+
+
+@pytest.mark.parametrize("key", ["sasl.password", "ssl.key.pem", "sasl.oauthbearer.config"])
+def test_a_streams_kafka_secrets_are_never_shown(service, target, key):
+    kafka = {"bootstrap.servers": "127.0.0.1:1", "topics": "app", key: SECRET}
+    fields = {"source": {"kafka": kafka}, "target": target.name, "namespace": "app"}
+    stream = service.api.post("streams", {"name": "app", **fields})
+    assert stream["source"]["kafka"] == kafka | {key: HIDDEN}
+    assert SECRET not in everything_given_out(service)
