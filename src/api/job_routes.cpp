@@ -4,6 +4,7 @@
 #include "api/router.h"
 #include "config/document.h"
 #include "config/yaml.h"
+#include "stream/stream.h"
 
 namespace serac {
 namespace {
@@ -37,6 +38,13 @@ Response reset(const Call& call, const Object& object) {
     fail(Fault::kUsage,
          "a reset migrates every table again, and copies all its files anew; set 'confirm' to go ahead");
   call.service.job(object)->start({.reset = true});
+  return Response::json(call.service.describe(object));
+}
+
+Response resync(const Call& call, const Object& object) {
+  const Yaml body = Yaml::from_json(call.body, "the request");
+  body.allow_only({"table"});
+  resync_table(std::get<Stream>(call.service.job(object)->definition()), body.required("table").text());
   return Response::json(call.service.describe(object));
 }
 
@@ -89,6 +97,7 @@ void add_kind(Router& router, std::string_view kind) {
   });
   if (kind == "monitors") return;
   if (kind == "migrations") add("POST", "reset", reset);
+  if (kind == "streams") add("POST", "resync", resync);
   add("GET", "tables", list_tables);
   add("GET", "operations", [](const Call& call, const Object& object) {
     return page_of(

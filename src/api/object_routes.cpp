@@ -47,7 +47,7 @@ void add_kind(Router& router, std::string_view kind) {
     return save(call, merged(object.to_json(), call.body), object.id);
   });
   router.add(cat("DELETE /api/v1/{}/{{}}", kind), writer, [=](const Call& call) {
-    call.service.remove(named(call));
+    call.service.remove(named(call), boolean_property(call.query, "keep_slot", false));
     return Response{.status = 204};
   });
 }

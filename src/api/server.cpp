@@ -102,6 +102,12 @@ class Server::State {
                                 {"Content-Security-Policy",
                                  "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' "
                                  "data:; frame-ancestors 'none'"}});
+    // Without a length, the library takes the connection's next request for the body of this one.
+    http_->set_pre_routing_handler([](const httplib::Request& in, httplib::Response&) {
+      if (!in.has_header("Content-Length") && !in.has_header("Transfer-Encoding"))
+        const_cast<httplib::Request&>(in).set_header("Content-Length", "0");  // NOLINT(*-const-cast)
+      return httplib::Server::HandlerResponse::Unhandled;
+    });
     const auto handle = [this](const httplib::Request& in, httplib::Response& out) {
       const StopScope stoppable(stop_.get_token());
       if (in.target.starts_with(kEndpointPrefix)) return answer_iceberg(in, out);

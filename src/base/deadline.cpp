@@ -40,4 +40,10 @@ std::jthread in_background(std::function<void()> work) {
   });
 }
 
+std::unique_lock<std::timed_mutex> lock_unless_stopped(std::timed_mutex& mutex) {
+  std::unique_lock lock(mutex, std::defer_lock);
+  while (!lock.try_lock_for(std::chrono::milliseconds(50))) throw_if_stopped();
+  return lock;
+}
+
 }  // namespace serac

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <stop_token>
 #include <string_view>
 #include <thread>
@@ -16,5 +17,8 @@ void run_within(double seconds, std::string_view what, const std::function<void(
 
 // Runs `work` under the thread's own stop token. What it throws is dropped.
 std::jthread in_background(std::function<void()> work);
+
+// For a mutex whose holder may be waiting for a server that has gone silent. Throws kStopped.
+[[nodiscard]] std::unique_lock<std::timed_mutex> lock_unless_stopped(std::timed_mutex& mutex);
 
 }  // namespace serac

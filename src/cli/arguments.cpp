@@ -247,8 +247,22 @@ void add_client_commands(CLI::App& program, Arguments& arguments) {
   CLI::App& reset = add(reset_command, "reset", "Migrate every table of a migration again");
   reset.add_option("JOB", arguments.first, "The migration's name")->required();
   reset.add_flag("--yes", arguments.yes, "Do not ask first");
+  CLI::App& resync = add(resync_command, "resync", "Load a table of a stream again");
+  resync.add_option("JOB", arguments.first, "The stream's name")->required();
+  resync.add_option("TABLE", arguments.second, "Its name in the source, or in the target")->required();
   add(stop_command, "stop", "Stop a job of a service")
       .add_option("JOB", arguments.first, "The job's name")
+      ->required();
+}
+
+void add_stream_commands(CLI::App& program, Arguments& arguments) {
+  CLI::App& tail = add_command(program, tail_command, "tail",
+                               "Print a stream's changes as JSON lines, without consuming them", arguments);
+  tail.add_option("JOB", arguments.first, "The stream's name")->required();
+  tail.add_flag("--once", arguments.once, "Stop at the present");
+  add_command(program, drop_slot_command, "drop-slot",
+              "Remove a stream's slot and publication from PostgreSQL", arguments)
+      .add_option("JOB", arguments.first, "The stream's name")
       ->required();
 }
 
@@ -279,6 +293,7 @@ void add_commands(CLI::App& program, Arguments& arguments) {
   add_transfer_options(verify, arguments);
 
   add_restore_command(program, arguments);
+  add_stream_commands(program, arguments);
   add_explorer_commands(program, arguments);
   add_serve_command(program, arguments);
   add_client_commands(program, arguments);

@@ -23,4 +23,8 @@ int stop_command(const Arguments& arguments);
 int reset_command(const Arguments& arguments);
 int failover_command(const Arguments& arguments);
 
+int resync_command(const Arguments& arguments);
+int tail_command(const Arguments& arguments);
+int drop_slot_command(const Arguments& arguments);
+
 }  // namespace serac

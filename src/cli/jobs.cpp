@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/deadline.h"
 #include "cli/commands.h"
 #include "cli/connection.h"
 #include "cli/output.h"
@@ -9,6 +10,7 @@
 #include "migrate/migrator.h"
 #include "replicate/follower.h"
 #include "replicate/job.h"
+#include "stream/stream.h"
 #include "table/allowance.h"
 
 namespace serac {
@@ -80,8 +82,12 @@ Reports run(const Migration& job, const Arguments& arguments) {
   });
 }
 
-Reports run(const Stream& /*job*/, const Arguments& /*arguments*/) {
-  fail(Fault::kUsage, "this version of serac does not run streams");
+Reports run(const Stream& job, const Arguments& arguments) {
+  Progress progress(arguments.dry_run);
+  const bool goes_on = follows(JobMode::kContinuous, arguments, progress);
+  const std::jthread slot_watcher =
+      goes_on ? in_background([&] { watch_retained_wal(job, progress); }) : std::jthread();
+  return run_stream(job, options_of(arguments), !goes_on, progress);
 }
 
 Reports run(const Monitor& job, const Arguments& /*arguments*/) {
@@ -105,8 +111,9 @@ int verify(const Migration& job, const Arguments& arguments) {
   return conclude_checks(check_migration(migrator, arguments.check), arguments, job.mode);
 }
 
-int verify(const Stream& /*job*/, const Arguments& /*arguments*/) {
-  fail(Fault::kUsage, "this version of serac does not run streams");
+int verify(const Stream& job, const Arguments& arguments) {
+  Progress progress(false);
+  return conclude_checks(check_stream(job, arguments.check, progress), arguments, JobMode::kContinuous);
 }
 
 int verify(const Monitor& job, const Arguments& /*arguments*/) {

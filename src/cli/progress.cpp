@@ -90,6 +90,14 @@ void Progress::checked(const CheckReport& report) {
   say(describe(report));
 }
 
+void Progress::passed(Stage stage, const std::string& table, std::uint64_t changes, std::int64_t source_ms) {
+  const std::string lag =
+      format_duration(static_cast<double>(std::max<std::int64_t>(now_ms() - source_ms, 0)) / 1000);
+  const std::scoped_lock lock(mutex_);
+  say(cat("{}: {} {}{}\n", table, kStageNames.at(std::to_underlying(stage)), count_of(changes, "change"),
+          source_ms > 0 ? ", lag " + lag : ""));
+}
+
 void Progress::settle(const std::string& table) {
   const auto work = running_.extract(table);
   if (work.empty()) return;

@@ -29,6 +29,7 @@ class Progress : public Observer {
   void transferred(const std::string& table, const FileTransfer& transfer) override;
   void finished(const TableReport& report) override;
   void checked(const CheckReport& report) override;
+  void passed(Stage stage, const std::string& table, std::uint64_t changes, std::int64_t source_ms) override;
 
  private:
   struct Amount {

@@ -182,7 +182,8 @@ JobDefinition read_stream(const Yaml& entry, const References& references) {
     job.excluded_columns.push_back(column.text());
   }
   for (const Yaml& table : entry["partition-by"].members()) {
-    for (const Yaml& field : table.items()) job.partitioning[table.key()].push_back(read_partition_field(field));
+    for (const Yaml& field : table.items())
+      job.partitioning[table.key()].push_back(read_partition_field(field));
   }
   // A busy stream leaves files behind every few seconds.
   if (!entry["clean-up"]["grace"].is_set()) job.retention.grace_ms = kHourMs;

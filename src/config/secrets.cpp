@@ -10,7 +10,7 @@ namespace {
 std::string hidden(const std::string& key, std::string value) {
   static const RE2 secret_key(
       R"((?i)secret|password|(^|[.-])token($|\.[^-]*$)|sas-token|^credential$|credentials-key|account.key|)"
-      R"(connection-string|sse\.key|^header\..*(auth|key|cookie))");
+      R"(connection-string|sse\.key|ssl\.key\.pem|oauthbearer\.config|^header\..*(auth|key|cookie))");
   static const RE2 user_info(R"((://[^/:@]*:)[^/]*@)");
   static const RE2 parameter(R"((?i)([?&;][a-z]*(?:password|secret|token|sig)=)[^&;]*)");
   if (!value.empty() && RE2::PartialMatch(key, secret_key)) return std::string(kHidden);
@@ -30,6 +30,15 @@ Json hide(const std::string& key, const Json& value) {
   return result;
 }
 
+// An item with an id keeps its secret wherever it moves in the list.
+Json counterpart(const Json& item, std::size_t place, const Json& stored) {
+  if (!stored.is_array()) return {};
+  for (std::size_t at = 0; const Json& other : stored.items()) {
+    if (item.has("id") ? other["id"] == item["id"] : at++ == place) return other;
+  }
+  return {};
+}
+
 Json restore(const std::string& key, const Json& value, const Json& stored) {
   if (value.is_string() && key != "notes" && value.string().contains(kHidden)) {
     if (hide(key, stored) != value)
@@ -38,11 +47,8 @@ Json restore(const std::string& key, const Json& value, const Json& stored) {
   }
   Json result = value;
   if (value.is_array()) {
-    const std::size_t known = stored.is_array() ? stored.items().size() : 0;
-    for (std::size_t i = 0; Json& item : result.items()) {
-      item = restore(key, item, i < known ? stored.items()[i] : Json());
-      ++i;
-    }
+    for (std::size_t place = 0; Json& item : result.items())
+      item = restore(key, item, counterpart(item, place++, stored));
   } else if (value.is_object()) {
     for (const auto& [name, member] : value.members()) result.set(name, restore(name, member, stored[name]));
   }

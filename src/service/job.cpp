@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "base/deadline.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/stop.h"
+#include "stream/stream.h"
 
 namespace serac {
 namespace {
@@ -43,6 +45,15 @@ void Job::define(JobDefinition definition, const Json& meaning) {
   if (const auto* config = std::get_if<FailoverGroup>(&definition); config != nullptr && changed) {
     group = std::make_shared<Group>(*config, recorder_);
     group->keep_watch();
+  }
+  if (const auto* stream = std::get_if<Stream>(&definition); stream != nullptr && changed) {
+    const JobDefinition former = this->definition();
+    if (const auto* was = std::get_if<Stream>(&former);
+        was != nullptr && was->slot != stream->slot && state() != "inactive")
+      recorder_.warned(
+          cat("slot and publication {} stay in the source, and hold back its log until you drop them",
+              was->slot));
+    slot_watcher_ = in_background([this, job = *stream] { watch_retained_wal(job, recorder_); });
   }
   {
     const std::scoped_lock lock(mutex_);
@@ -137,6 +148,7 @@ Json Job::status() const {
   Json status = recorder_.summary();
   if (const std::shared_ptr<Group> present = group()) status.set("group", present->status());
   const std::scoped_lock lock(mutex_);
+  if (std::holds_alternative<Stream>(definition_)) recorder_.stages.add_to(status);
   status.set("state", state_);
   status.set("reason", reason_);
   return status;

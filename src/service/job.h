@@ -65,8 +65,9 @@ class Job {
   std::int64_t first_start_ms_;
 
   std::mutex saving_;
-  std::mutex lifecycle_;  // Guards the thread.
+  std::mutex lifecycle_;  // Guards the threads.
   std::jthread thread_;
+  std::jthread slot_watcher_;  // A slot holds back the log most of all while its stream is stopped.
 };
 
 }  // namespace serac

@@ -6,6 +6,7 @@
 #include "replicate/job.h"
 #include "replicate/open_route.h"
 #include "service/job.h"
+#include "stream/stream.h"
 #include "table/allowance.h"
 #include "table/monitor.h"
 
@@ -67,8 +68,9 @@ void Job::perform(const Migration& job, const OperationOptions& options) {
   });
 }
 
-void Job::perform(const Stream& /*job*/, const OperationOptions& /*options*/) {
-  fail(Fault::kUsage, "this version of serac does not run streams");
+void Job::perform(const Stream& job, const OperationOptions& options) {
+  recorder_.begin_run(true);
+  run_stream(job, options, false, recorder_);
 }
 
 void Job::perform(const FailoverGroup& /*job*/, const OperationOptions& options) {
@@ -92,6 +94,8 @@ std::optional<CheckTask> Job::check_task() const {
                        return check_migration(migrator, options);
                      }};
   }
+  if (const auto* job = std::get_if<Stream>(&present); job != nullptr && !job->postgres.empty())
+    return CheckTask{job->name, JobMode::kContinuous, job->check, std::bind_front(check_stream, *job)};
   if (const auto* job = std::get_if<FailoverGroup>(&present)) {
     return CheckTask{job->name, job->mode, job->check, std::bind_front(&Group::check, group())};
   }

@@ -63,6 +63,13 @@ void add_job(const Json& job, const Recorder& counts, Metrics& metrics) {
     add("stranded_tables", "Tables that are kept for their stranded commits.",
         group["stranded"].items().size());
   }
+  for (const auto& [stage, count] : status["stages"].members()) {
+    metrics.add("stream_changes_total", "Changes that have passed a stage.",
+                cat("{},stage=\"{}\"", name, stage), static_cast<double>(count.integer("changes")));
+  }
+  if (status.has("retained_wal_bytes"))
+    add("retained_wal_bytes", "The source's log that the stream's slot holds back.",
+        status.integer("retained_wal_bytes"));
   if (status.has("last_check"))
     add("check_failing", "1 if the last check did not pass.",
         status["last_check"].string("status") != "consistent");

@@ -48,6 +48,15 @@ void Recorder::finished(const TableReport& report) {
       {{"job", job_}, {"type", name_of(report.type)}, {"report", report.to_json()}});
 }
 
+void Recorder::passed(Stage stage, const std::string& table, std::uint64_t changes, std::int64_t source_ms) {
+  stages.add(stage, changes, source_ms);
+  log(Severity::kInfo, kStageNames.at(std::to_underlying(stage)),
+      {{"job", job_},
+       {"table", table},
+       {"changes", changes},
+       {"lag_ms", source_ms > 0 ? Json(now_ms() - source_ms) : Json()}});
+}
+
 // History is worth less than replication, which goes on without it.
 void Recorder::store(const std::string& table, Open& operation, const TableReport* end) {
   const auto failure = failure_of([&] {

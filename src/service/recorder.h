@@ -4,6 +4,7 @@
 
 #include "service/board.h"
 #include "service/history.h"
+#include "service/stage_counts.h"
 
 namespace serac {
 
@@ -16,6 +17,8 @@ class Recorder : public Board {
   void planned(const std::string& table, std::uint64_t files, std::uint64_t bytes) override;
   void transferred(const std::string& table, const FileTransfer& transfer) override;
   void finished(const TableReport& report) override;
+  void passed(Stage stage, const std::string& table, std::uint64_t changes, std::int64_t source_ms) override;
+  void retained_wal(std::uint64_t bytes) override { stages.set_retained_wal(bytes); }
 
   // Stores the transfers that wait in memory.
   void flush();
@@ -28,6 +31,7 @@ class Recorder : public Board {
   std::atomic<std::uint64_t> files_copied = 0;
   std::atomic<std::uint64_t> operations = 0;
   std::atomic<std::uint64_t> failures = 0;
+  StageCounts stages;
 
  private:
   struct Open {

@@ -10,6 +10,7 @@
 #include "config/document.h"
 #include "config/yaml.h"
 #include "storage/path.h"
+#include "stream/stream.h"
 
 namespace serac {
 namespace {
@@ -177,16 +178,23 @@ Object Service::save(std::string_view kind, const Json& body, const std::string&
   return object;
 }
 
-void Service::refuse_if_running(const Object& object) const {
+void Service::prepare_removal(const Object& object, const Config& config, bool keep_slot) const {
   if (resumed_ && is_job_kind(object.kind) && job(object)->is_running()) {
     fail(Fault::kConflict, "{} '{}' is running; stop it before deleting it", singular(object.kind),
          object.name);
   }
+  if (object.kind != "streams" || keep_slot || (resumed_ && job(object)->state() == "inactive")) return;
+  if (const auto failure = failure_of([&] { drop_slot(config.job_as<Stream>(object.name, "stream")); })) {
+    fail(Fault::kConflict,
+         "cannot drop the slot of stream '{}', which would fill the source's disk: {}. If the source is "
+         "gone, delete the stream with keep_slot=true",
+         object.name, *failure);
+  }
 }
 
-void Service::remove(const Object& object) {
+void Service::remove(const Object& object, bool keep_slot) {
   const std::scoped_lock changing(changing_);
-  refuse_if_running(object);
+  prepare_removal(object, objects_.config(), keep_slot);
   if (is_job_kind(object.kind)) job(object)->save();
   objects_.remove(object);
   sync_jobs();
@@ -194,8 +202,9 @@ void Service::remove(const Object& object) {
 
 Json Service::apply(const Json& document, bool prune, bool dry_run) {
   const std::scoped_lock changing(changing_);
-  Json changes =
-      objects_.apply(document, prune, dry_run, [&](const Object& object) { refuse_if_running(object); });
+  const Config before = prune ? objects_.config() : Config{};
+  Json changes = objects_.apply(document, prune, dry_run,
+                                [&](const Object& object) { prepare_removal(object, before, false); });
   if (dry_run) return changes;
   for (const std::string_view kind : kJobKinds) {
     for (const auto& [name, body] : document[kind].members()) {

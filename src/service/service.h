@@ -42,12 +42,13 @@ class Service {
   Json samples() const;
 
   Object save(std::string_view kind, const Json& body, const std::string& id = "");
-  void remove(const Object& object);
+  // A stream takes its slot with it, unless that is to be kept.
+  void remove(const Object& object, bool keep_slot);
   Json apply(const Json& document, bool prune, bool dry_run);
   Json export_document();
 
  private:
-  void refuse_if_running(const Object& object) const;
+  void prepare_removal(const Object& object, const Config& config, bool keep_slot) const;
   void sync_jobs();
   void keep_house();
   void take_sample(const std::vector<Json>& jobs);

@@ -1,7 +1,11 @@
 #include "base/sql/sql.h"
 
+#include <future>
+#include <thread>
+
 #include "base/error.h"
 #include "base/sql/drivers.h"
+#include "base/stop.h"
 
 namespace serac {
 namespace {
@@ -38,6 +42,34 @@ void parse_server(std::string_view rest, SqlAddress& address) {
   address.host = join(hosts, ",");
   address.port = join(ports, ",");
 }
+
+// The drivers block, and heed no stop token. So a call runs on a thread that a stop abandons.
+template <typename Call>
+auto abandon_on_stop(Call call) {
+  if (!current_stop_token().stop_possible()) return call();
+  std::packaged_task<decltype(call())()> task(std::move(call));
+  auto result = task.get_future();
+  std::thread(std::move(task)).detach();
+  while (result.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) throw_if_stopped();
+  return result.get();
+}
+
+class StoppableConnection : public SqlConnection {
+ public:
+  explicit StoppableConnection(std::shared_ptr<SqlConnection> inner) : inner_(std::move(inner)) {}
+
+  SqlResult execute(const std::string& statement, const Strings& parameters) override {
+    return abandon_on_stop(
+        [inner = inner_, statement, parameters] { return inner->execute(statement, parameters); });
+  }
+
+  Strings columns_of(const std::string& table) override {
+    return abandon_on_stop([inner = inner_, table] { return inner->columns_of(table); });
+  }
+
+ private:
+  const std::shared_ptr<SqlConnection> inner_;
+};
 
 }  // namespace
 
@@ -80,6 +112,12 @@ std::unique_ptr<SqlConnection> connect_sql(const SqlAddress& address, SqlAccess 
   if (address.driver == "sqlite") return connect_sqlite(address, access);
   if (address.driver == "mysql") return connect_mysql(address, access);
   return connect_postgres(address, access);
+}
+
+std::unique_ptr<SqlConnection> connect_stoppable_sql(const SqlAddress& address, SqlAccess access) {
+  if (address.driver == "sqlite") return connect_sql(address, access);
+  return std::make_unique<StoppableConnection>(
+      abandon_on_stop([address, access] { return connect_sql(address, access); }));
 }
 
 }  // namespace serac

@@ -47,5 +47,7 @@ struct SqlAddress {
 
 // A connection for reading cannot write. For reading, a missing SQLite file throws kNotFound.
 std::unique_ptr<SqlConnection> connect_sql(const SqlAddress& address, SqlAccess access);
+// Its calls throw kStopped rather than wait on for a silent server. It must then be dropped.
+std::unique_ptr<SqlConnection> connect_stoppable_sql(const SqlAddress& address, SqlAccess access);
 
 }  // namespace serac

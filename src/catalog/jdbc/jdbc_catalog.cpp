@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/deadline.h"
 #include "base/error.h"
 #include "base/retry.h"
 #include "storage/path.h"
@@ -41,9 +42,9 @@ void JdbcCatalog::check_exists() const {
 
 void JdbcCatalog::with_reader(const std::function<void(SqlConnection&)>& use) const {
   kRetry.run([&] {
-    const std::scoped_lock lock(mutex_);
+    const auto lock = lock_unless_stopped(mutex_);
     std::unique_ptr<SqlConnection> connection =
-        reader_ ? std::move(reader_) : connect_sql(address_, SqlAccess::kRead);
+        reader_ ? std::move(reader_) : connect_stoppable_sql(address_, SqlAccess::kRead);
     use(*connection);
     reader_ = std::move(connection);
   });
@@ -74,9 +75,9 @@ std::vector<Strings> JdbcCatalog::query(const std::string& statement, const Stri
 }
 
 std::int64_t JdbcCatalog::update(const std::string& statement, const Strings& parameters) {
-  const std::scoped_lock lock(mutex_);
+  const auto lock = lock_unless_stopped(mutex_);
   std::unique_ptr<SqlConnection> connection =
-      writer_ ? std::move(writer_) : connect_sql(address_, SqlAccess::kWrite);
+      writer_ ? std::move(writer_) : connect_stoppable_sql(address_, SqlAccess::kWrite);
   const std::int64_t changed = connection->execute(statement, parameters).changed;
   writer_ = std::move(connection);
   return changed;

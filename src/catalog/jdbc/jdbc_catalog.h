@@ -44,7 +44,7 @@ class JdbcCatalog : public PointerCatalog {
 
   const std::string name_;
   const SqlAddress address_;
-  mutable std::mutex mutex_;
+  mutable std::timed_mutex mutex_;
   mutable std::unique_ptr<SqlConnection> reader_;
   mutable Layout layout_ = Layout::kNone;
   std::unique_ptr<SqlConnection> writer_;

@@ -1,5 +1,6 @@
 #include "catalog/rest/rest_client.h"
 
+#include "base/deadline.h"
 #include "base/retry.h"
 
 namespace serac {
@@ -58,7 +59,7 @@ std::string RestClient::identity() const {
 }
 
 const RestClient::Configuration& RestClient::configuration() const {
-  const std::scoped_lock lock(mutex_);
+  const auto lock = lock_unless_stopped(mutex_);
   if (configuration_) return *configuration_;
   const auto warehouse = find_property(given_, {"warehouse"});
   const Json reply =

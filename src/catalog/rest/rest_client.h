@@ -59,7 +59,7 @@ class RestClient {
   HttpClient http_;
   std::unique_ptr<AccessToken> token_;
   std::unique_ptr<AwsCredentials> aws_;
-  mutable std::mutex mutex_;
+  mutable std::timed_mutex mutex_;
   mutable std::optional<Configuration> configuration_;
 };
 

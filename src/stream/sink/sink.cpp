@@ -1,0 +1,260 @@
+#include "stream/sink/sink.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/error.h"
+#include "iceberg/metadata.h"
+#include "iceberg/metadata_edits.h"
+#include "iceberg/updates/table_updates.h"
+#include "iceberg/write/evolution.h"
+#include "storage/path.h"
+#include "stream/sink/compactor.h"
+#include "table/clean_up.h"
+#include "table/own_table.h"
+
+namespace serac::stream {
+namespace {
+
+constexpr const char* kStaging = "staging";
+constexpr std::string_view kBranchKey = "serac-stream.branch";
+constexpr std::int64_t kMostStagedSnapshots = 32;
+constexpr std::int64_t kMetadataVersionsKept = 50;
+
+// Null if the list has none with that id.
+const Json& item_of(const Json& list, std::string_view id_key, std::optional<std::int64_t> id) {
+  static const Json kNone;
+  const auto found =
+      std::ranges::find(list.items(), id, [&](const Json& item) { return item.optional_integer(id_key); });
+  return found == list.items().end() ? kNone : *found;
+}
+
+const Json& snapshot_of(const Json& metadata, std::optional<std::int64_t> id) {
+  return item_of(metadata["snapshots"], "snapshot-id", id);
+}
+
+std::optional<std::int64_t> head_of_main(const Json& metadata) {
+  const std::optional<std::int64_t> id = metadata.optional_integer("current-snapshot-id");
+  return id == -1 ? std::nullopt : id;
+}
+
+SnapshotEdit edit_between(const FileSet& from, const std::vector<FilePointer>& to, const char* branch,
+                          const std::string& position) {
+  std::map<std::pair<std::string_view, std::uint64_t>, FilePointer> left;
+  for (const FilePointer& file : from.files()) left[{file->path, file->vector.offset}] = file;
+  SnapshotEdit edit{.summary = {{std::string(kPositionKey), position}, {std::string(kBranchKey), branch}},
+                    .branch = branch};
+  for (const FilePointer& file : to) {
+    if (left.erase({file->path, file->vector.offset}) == 0) edit.added.push_back(file);
+  }
+  edit.removed.insert_range(left | std::views::values);
+  return edit;
+}
+
+void forget_staged_snapshots(Json& metadata) {
+  std::set<std::int64_t> spent;
+  for (const Json& snapshot : metadata["snapshots"].items()) {
+    if (snapshot["summary"][kBranchKey].text() == kStaging) spent.insert(snapshot.integer("snapshot-id"));
+  }
+  for (const auto& [name, ref] : metadata["refs"].members()) spent.erase(ref.integer("snapshot-id"));
+  remove_snapshots(metadata, spent);
+}
+
+// Iceberg takes only some types for identifier fields.
+Strings identifier_of(const Json& schema, const Strings& key) {
+  const auto is_unfit = [](const RowColumn& column) { return column.is_list() || column.type.is_real(); };
+  return key.empty() || std::ranges::any_of(Shape(schema, key).key_columns(), is_unfit) ? Strings{} : key;
+}
+
+}  // namespace
+
+Sink::Sink(const Stream& job, Catalog& catalog, ThreadPool& pool, TableId id, const std::string& source,
+           bool overwrite)
+    : job_(job),
+      catalog_(catalog),
+      pool_(pool),
+      id_(std::move(id)),
+      entry_(catalog.load(id_)),
+      record_{.stream = job.slot, .source = source} {
+  if (!entry_) return;
+  const std::optional<StreamRecord> found = StreamRecord::read(entry_->metadata);
+  if (found && found->stream == job.slot && found->source == source) {
+    record_ = *found;
+    metadata_ = entry_->metadata;
+    weigh_main();
+    return;
+  }
+  if (!overwrite) {
+    fail(Fault::kRefused,
+         "the target holds {} under that name. Nothing was changed; --overwrite replaces it, and keeps it "
+         "under a dated name",
+         found ? cat("{} of the stream with slot {}", found->source, found->stream) : "an unrelated table");
+  }
+  notice_ = cat("the table that had this name is kept as {}", move_aside(catalog, id_, *entry_).to_string());
+  entry_.reset();
+}
+
+// Another writer's commit on top of all that was staged stands, as a compaction should.
+void Sink::weigh_main() {
+  const std::optional<std::int64_t> head = head_of_main(metadata_);
+  if (head == record_.published) return;
+  const Json& theirs = snapshot_of(metadata_, head);
+  const Json* ancestor = &theirs;
+  while (!ancestor->is_null() && ancestor->optional_integer("parent-snapshot-id") != record_.published)
+    ancestor = &snapshot_of(metadata_, ancestor->optional_integer("parent-snapshot-id"));
+  if (ancestor->is_null() || record_.staged != record_.published) {
+    notice_ = "another writer has moved main, which the stream sets to its own rows again";
+    return;
+  }
+  if (theirs["summary"]["operation"].text() != "replace")
+    notice_ =
+        "another writer has changed rows on main, so they may differ from the source's; serac verify tells";
+  record_.staged = record_.published = head;
+}
+
+const Json& Sink::recorded_schema() const {
+  return item_of(metadata_["schemas"], "schema-id", record_.schema_id);
+}
+
+std::string Sink::reason_to_reload() const {
+  if (metadata_.is_null()) return "it is not in the target";
+  if (record_.asks_for_reload) return "a reload was asked for";
+  if (metadata_.integer("current-schema-id") != record_.schema_id)
+    return "another writer has changed its schema";
+  if (record_.staged && snapshot_of(metadata_, record_.staged).is_null())
+    return "its staged snapshot is gone";
+  return "";
+}
+
+bool Sink::is_main_astray() const { return record_.published != head_of_main(metadata_); }
+
+bool Sink::has_unpublished() const { return record_.staged != head_of_main(metadata_); }
+
+bool Sink::is_outdated() const { return catalog_.metadata_location(id_).value_or("") != metadata_location(); }
+
+Storage Sink::storage() const {
+  return entry_ ? catalog_.storage().with_defaults(entry_->storage_properties) : catalog_.storage();
+}
+
+void Sink::define(const Json& schema, const Strings& key, Json definition) {
+  const int version = job_.deletes == DeleteChoice::kVectors ? 3 : 2;
+  Json next = metadata_;
+  if (next.is_null()) {
+    const std::string wanted = join_path(job_.target.warehouse.location,
+                                         cat("{}/{}", join(id_.space, "/"), percent_encode(id_.name)));
+    next =
+        empty_table(free_location(catalog_, id_, id_.name.starts_with('.') ? wanted + "_" : wanted), version);
+  } else if (next.integer("format-version") < version) {
+    next = apply_table_updates(
+        next,
+        Json::array({Json::object({{"action", "upgrade-format-version"}, {"format-version", version}})}),
+        now_ms());
+  }
+  const auto spec = job_.partitioning.find(record_.source);
+  evolve_table(next, schema, spec == job_.partitioning.end() ? std::vector<Json>{} : spec->second,
+               identifier_of(schema, key));
+  const bool is_reshaped =
+      key != record_.key ||
+      std::ranges::any_of(std::array{"format-version", "current-schema-id", "default-spec-id"},
+                          [&](const char* member) { return next[member] != metadata_[member]; });
+  has_new_definition_ |= is_reshaped || definition != record_.definition;
+  record_.definition = std::move(definition);
+  if (maker_ && !is_reshaped) return;
+
+  if (is_reshaped) metadata_ = std::move(next);
+  record_.key = key;
+  record_.schema_id = metadata_.integer("current-schema-id");
+  auto maker =
+      std::make_unique<FileMaker>(metadata_, Shape(current_schema(metadata_), key),
+                                  storage_for_writing(catalog_, id_, entry_ ? &*entry_ : nullptr, metadata_));
+  if (maker_) maker->succeed(*maker_);
+  maker_ = std::move(maker);
+  if (!rows_) return;
+  for (LiveFile& file : rows_->data | std::views::values) file.key_hashes.reset();
+}
+
+const FileSet& Sink::staged_files() {
+  if (!staged_) staged_.emplace(metadata_, record_.staged, storage());
+  return *staged_;
+}
+
+LiveRows& Sink::rows() {
+  if (!rows_) rows_.emplace(staged_files().files(), storage());
+  return *rows_;
+}
+
+void Sink::clear() {
+  rows_.emplace();
+  staged_.emplace();
+  record_.asks_for_reload = false;
+  has_new_rows_ = true;
+}
+
+void Sink::apply(const ChangeBatch& batch, const Restorer& restore) {
+  if (batch.is_empty()) return;
+  apply_batch(batch, rows(), *maker_, pool_, restore);
+  has_new_rows_ = true;
+}
+
+void Sink::stage() {
+  if (has_new_rows_) {
+    const std::vector<FilePointer> files = rows().settle(*maker_);
+    staged_ = staged_files().next(metadata_, edit_between(staged_files(), files, kStaging, record_.position),
+                                  maker_->storage);
+    record_.staged = staged_->snapshot_id();
+    if (std::ssize(metadata_["snapshots"].items()) > job_.snapshots_kept + kMostStagedSnapshots)
+      forget_staged_snapshots(metadata_);
+    maker_->hand_over(files);
+  }
+  commit();
+}
+
+void Sink::compact() { stream::compact(rows(), *maker_, job_.deletes == DeleteChoice::kNone, pool_); }
+
+// Main has a history of its own, without the staged snapshots, unless it cannot be built upon.
+FileSet Sink::base_of_main() {
+  if (is_main_astray()) return staged_files();
+  if (main_) return *main_;
+  try {
+    return {metadata_, record_.published, maker_->storage};
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kNotFound && error.fault() != Fault::kDamaged) throw;
+    return staged_files();
+  }
+}
+
+std::vector<FilePointer> Sink::publish() {
+  const std::vector<FilePointer> files = rows().settle(*maker_);
+  const FileSet base = base_of_main();
+  const SnapshotEdit edit = edit_between(base, files, "main", record_.position);
+  staged_ = main_ = base.next(metadata_, edit, maker_->storage);
+  record_.staged = record_.published = main_->snapshot_id();
+  metadata_.edit("refs").set(
+      kStaging, Json::object({{"snapshot-id", metadata_["current-snapshot-id"]}, {"type", "branch"}}));
+  forget_staged_snapshots(metadata_);
+  expire_old_snapshots(metadata_, job_.snapshots_kept);
+  maker_->hand_over(files);
+  commit();
+  return edit.added;
+}
+
+void Sink::commit() {
+  claim_table(metadata_, catalog_, id_, kMetadataVersionsKept);
+  record_.write(metadata_);
+
+  entry_ = commit_own_table(catalog_, maker_->storage, id_, entry_ ? &*entry_ : nullptr, metadata_);
+  metadata_ = entry_->metadata;
+  // Credentials that a catalog lends run out.
+  if (!entry_->storage_properties.empty()) maker_->storage = storage();
+  has_new_rows_ = has_new_definition_ = false;
+}
+
+void Sink::clean_up() {
+  if (!entry_) return;
+  // Most of what a busy table has ever written is spent, so no share of it is a sign of trouble.
+  Retention retention = job_.retention;
+  retention.most_percent = 100;
+  serac::clean_up(maker_->storage, *entry_, retention, pool_);
+}
+
+}  // namespace serac::stream

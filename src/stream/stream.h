@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "config/config.h"
+#include "table/observer.h"
+#include "table/operation_options.h"
+
+namespace serac {
+
+// Keeps the tables equal to their source until it is stopped or, `once`, has caught up.
+std::vector<TableReport> run_stream(const Stream& job, const OperationOptions& options, bool once,
+                                    Observer& observer);
+
+std::vector<CheckReport> check_stream(const Stream& job, const CheckOptions& options, Observer& observer);
+
+// Has a table loaded again when the stream next looks at it. `table` is its name on either side.
+void resync_table(const Stream& job, const std::string& table);
+
+// Gives each change that the stream has yet to stage to `print`, and consumes none.
+void tail_stream(const Stream& job, bool once, const std::function<void(const Json&)>& print,
+                 Observer& observer);
+
+// Removes all that the stream keeps in PostgreSQL. Throws kConflict while it runs.
+void drop_slot(const Stream& job);
+
+// Tells of the log that the slot holds back, until it is stopped.
+void watch_retained_wal(const Stream& job, Observer& observer);
+
+}  // namespace serac
