@@ -89,24 +89,29 @@ bool TopicTable::adapt(const Event& event, bool is_empty, std::set<std::string>&
   return has_changed;
 }
 
-std::string TopicTable::make_row(const Json& values, const Json* fields,
+std::string TopicTable::make_row(const Json& values, const Json* fields, bool is_key_alone,
                                  std::set<std::string>& warnings) const {
   std::string row;
   if (values.is_null()) return row;
-  for (std::size_t place = 0; const RowColumn& column : shape_.columns)
-    append_value(row, column, field_named(fields, column.name, place++), values[column.name], warnings);
+  for (std::size_t place = 0; const RowColumn& column : shape_.columns) {
+    if (is_key_alone && !values.has(column.name)) {
+      append_length(row, Cell::kUnchanged);
+    } else {
+      append_value(row, column, field_named(fields, column.name, place++), values[column.name], warnings);
+    }
+  }
   return row;
 }
 
 Change TopicTable::change_of(const Event& event, const Event* old_half,
                              std::set<std::string>& warnings) const {
   Change change{old_half != nullptr ? Action::kUpdate : event.action.value_or(Action::kUpdate), "",
-                make_row(event.after, event.row_fields.get(), warnings)};
+                make_row(event.after, event.row_fields.get(), false, warnings)};
   if (key_.empty()) {
-    change.before = make_row(event.before, event.row_fields.get(), warnings);
+    change.before = make_row(event.before, event.row_fields.get(), false, warnings);
   } else if (old_half != nullptr || change.action == Action::kDelete) {
     const Event& deletion = old_half != nullptr ? *old_half : event;
-    change.before = make_row(deletion.key, deletion.key_fields.get(), warnings);
+    change.before = make_row(deletion.key, deletion.key_fields.get(), true, warnings);
   }
   if (change.action == Action::kDelete && change.before.empty())
     fail(Fault::kDamaged, "it does not say which row is deleted");

@@ -29,7 +29,8 @@ class TopicTable {
  private:
   bool adapt_column(const std::string& name, const Json& field, const Json& value, bool is_empty,
                     std::set<std::string>& warnings);
-  std::string make_row(const Json& values, const Json* fields, std::set<std::string>& warnings) const;
+  std::string make_row(const Json& values, const Json* fields, bool is_key_alone,
+                       std::set<std::string>& warnings) const;
 
   const Stream& job_;
   const std::string source_;

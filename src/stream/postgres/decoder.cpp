@@ -84,12 +84,13 @@ void Decoder::read_row(const RowMessage& message) {
   const auto work = [&] {
     LeafState& leaf = found->second;
     if (leaf.places.empty()) leaf.places = place_columns(leaf.layout, *leaf.subscriber);
-    leaf.subscriber->take({message.action, make_row(leaf, message.before), make_row(leaf, message.after)});
+    leaf.subscriber->take({message.action, make_row(leaf, message.before, !leaf.layout.sends_whole_rows),
+                           make_row(leaf, message.after, false)});
   };
   serve(*found->second.subscriber, std::cref(work));
 }
 
-std::string Decoder::make_row(const LeafState& leaf, std::string_view tuple) {
+std::string Decoder::make_row(const LeafState& leaf, std::string_view tuple, bool is_key_alone) {
   std::string row;
   if (tuple.empty()) return row;
   split_tuple(tuple, values_);
@@ -97,7 +98,8 @@ std::string Decoder::make_row(const LeafState& leaf, std::string_view tuple) {
     fail(Fault::kDamaged, "the log has a row that does not fit its table's columns");
   row.reserve(tuple.size() + (4 * leaf.places.size()));
   for (std::size_t index = 0; const std::optional<std::size_t>& place : leaf.places) {
-    const TupleValue value = place ? values_[*place] : TupleValue{'n'};
+    TupleValue value = place ? values_[*place] : TupleValue{'n'};
+    if (is_key_alone && value.kind == 'n') value.kind = 'u';
     const CellMaker& maker = leaf.subscriber->makers[index++];
     value.kind == 't' ? maker.append(row, value.text)
                       : append_length(row, value.kind == 'u' ? Cell::kUnchanged : Cell::kNull);

@@ -54,7 +54,7 @@ class Decoder {
   void serve(Subscriber& subscriber, const std::function<void()>& work) const;
   void read_row(const RowMessage& message);
   void read_truncation(const Truncation& truncation);
-  std::string make_row(const LeafState& leaf, std::string_view tuple);
+  std::string make_row(const LeafState& leaf, std::string_view tuple, bool is_key_alone);
 
   std::deque<Subscriber> subscribers_;
   std::map<std::int64_t, LeafState> leaves_;

@@ -15,7 +15,8 @@ enum class Action : std::uint8_t { kInsert, kUpdate, kDelete, kTruncate };
 // Rows are those of iceberg/write/row.h.
 struct Change {
   Action action = Action::kInsert;
-  // The key's cells at least; all cells if there is no key. Empty for an update that keeps the key.
+  // Cells that the source does not tell, which a key's never are, count as unchanged. It may be
+  // empty for an update that keeps the key.
   std::string before;
   std::string after;
 };

@@ -65,6 +65,17 @@ CASES = {
         "ALTER TABLE t REPLICA IDENTITY FULL; UPDATE t SET id = 11 WHERE id = 1",
         "ALTER TABLE t REPLICA IDENTITY DEFAULT; UPDATE t SET id = 12 WHERE id = 2",
     ),
+    "enum_label_renamed": _case(
+        "CREATE TYPE size AS ENUM ('s'); ALTER TABLE t ADD b size; UPDATE t SET b = 's'",
+        "ALTER TYPE size RENAME VALUE 's' TO 'small'",
+    ),
+    "column_renamed_and_its_name_reused": _case(
+        "ALTER TABLE t ADD x int; UPDATE t SET x = 1 WHERE id = 1; ALTER TABLE t RENAME x TO y;"
+        "ALTER TABLE t ADD x int"
+    ),
+    "column_added_dropped_and_added_again": _case(
+        "ALTER TABLE t ADD x int; UPDATE t SET x = 1; ALTER TABLE t DROP x; ALTER TABLE t ADD x int"
+    ),
     "new_table": _case(
         "CREATE TABLE later (id int PRIMARY KEY); INSERT INTO later VALUES (1), (2)",
         "DELETE FROM later WHERE id = 1; CREATE TABLE empty (id int PRIMARY KEY)",

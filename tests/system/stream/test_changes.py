@@ -98,3 +98,19 @@ def test_somebody_elses_table_is_not_overwritten(stream, target):
     assert stream.catch_up(exit_code=1).table["status"] == "failed"
 
     assert target.ids("app.items") == [0, 1]
+
+
+def test_a_partition_that_joins_empty_costs_no_reload(stream, database):
+    database.sql(
+        "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id);"
+        "CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (0) TO (10); INSERT INTO t VALUES (1)"
+    )
+    stream.catch_up()
+    copies = database.copies()
+    database.sql("CREATE TABLE t2 PARTITION OF t FOR VALUES FROM (10) TO (20)")
+    stream.catch_up()
+    database.sql("INSERT INTO t VALUES (11)")
+
+    stream.assert_catches_up()
+
+    assert database.copies() == copies

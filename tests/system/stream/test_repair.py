@@ -2,26 +2,16 @@
 
 import json
 
-import pyarrow as pa
 import pytest
-from pyiceberg.exceptions import CommitFailedException
 
 from support import program, storage
 from support.environment import ROOT
 from support.table_files import DATA
 
+from .other_writer import add_row, remove_rows, try_to
 from .readers import files_of, open_duckdb
 
 pytestmark = pytest.mark.usefixtures("items")
-
-
-def remove_rows(target, condition):
-    target.catalog.load_table("app.items").delete(condition)
-
-
-def add_row(target, **values):
-    table = target.catalog.load_table("app.items")
-    table.append(pa.Table.from_pylist([values], table.schema().as_arrow()))
 
 
 def problems(result):
@@ -43,15 +33,6 @@ def test_such_an_update_reaches_a_running_stream_too(stream, database, target):
         stream.wait_until(lambda: try_to(remove_rows, target, "id <= 3"), "the rows are removed")
         database.sql("UPDATE items SET stock = stock")
         stream.wait_until_equal()
-
-
-def try_to(commit, *arguments):
-    """serac commits to the table too, and may win."""
-    try:
-        commit(*arguments)
-    except CommitFailedException:
-        return False
-    return True
 
 
 def test_a_dropped_iceberg_table_is_loaded_again(stream, database, target):

@@ -6,6 +6,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from support import postgres, storage
 from support.service import Service
 
+from .other_writer import remove_rows, try_to
 from .readers import files_of
 from .stream import QUICK
 
@@ -100,16 +101,13 @@ def test_a_refused_table_fails_alone_until_it_is_fixed(service, stream, database
     service.api.wait_for(path, lambda job: job["status"]["tables"]["current"] == 2)
 
 
-def test_a_check_names_keys_and_repairs(service, stream, database, path):
+def test_a_check_names_keys_and_repairs(service, stream, target, path):
     def check(**options):
         started = service.api.post(f"{path}/checks", options, expect=202)
         return service.api.wait_for(f"checks/{started['id']}", lambda c: c["status"] != "running")
 
-    database.sql("CREATE TYPE size AS ENUM ('s'); CREATE TABLE t (id int PRIMARY KEY, size size)")
-    database.sql("INSERT INTO t VALUES (1, 's'), (2, NULL)")
-    stream.wait_until_equal()
     assert check()["status"] == "consistent"
-    database.sql("ALTER TYPE size RENAME VALUE 's' TO 'small'")
+    stream.wait_until(lambda: try_to(remove_rows, target, "id = 1"), "the row is removed")
 
     (faulty,) = service.api.items(f"checks/{check()['id']}/results", status="inconsistent")
 

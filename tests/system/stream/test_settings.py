@@ -8,11 +8,11 @@ import pytest
     [
         ({"source": {}}, "source"),
         ({"source": {"kafka": {"topics": "a"}}}, "bootstrap.servers"),
-        ({"source": {"kafka": {"bootstrap.servers": "127.0.0.1:1", "topics": "("}}}, "topics"),
+        ({"source": {"kafka": {"bootstrap.servers": "127.0.0.1:1", "topics": "("}}}, "expression"),
         ({"target": "nowhere"}, "nowhere"),
         ({"deletes": "equality"}, "deletes"),
         ({"batch-size": 0}, "batch-size"),
-        ({"sync-interval": "soon"}, "soon"),
+        ({"sync-interval": "soon"}, "sync-interval"),
         ({"slot": "Not A Name"}, "slot"),
         ({"partition-by": {"public.t": ["week(at)"]}}, "week"),
     ],
