@@ -3,6 +3,7 @@
 import pytest
 
 from support.audit import assert_replica
+from support.environment import free_port
 
 from .steps import example_objects, run_job
 
@@ -118,3 +119,14 @@ def test_a_monitor_cannot_have_a_replications_name(api, source, target):
     api.post("monitors", {"name": "job", **monitor}, expect=409)
     api.post("apply", {"monitors": {"job": monitor}}, expect=409)
     assert api.items("monitors") == []
+
+
+def test_a_stream_whose_source_is_gone_is_deleted_only_with_keep_slot(api, target):
+    source = {"postgres": f"postgresql://app@127.0.0.1:{free_port()}/app"}
+    fields = {"source": source, "tables": ["public.*"], "target": target.name, "namespace": "app"}
+    api.post("streams", {"name": "app", "start": True, **fields})
+    api.post("streams/app/stop")
+    assert "cannot be renamed" in api.patch("streams/app", {"name": "new"}, expect=422)["detail"]
+    assert "cannot drop the slot" in api.delete("streams/app", expect=409)["detail"]
+    api.delete("streams/app", keep_slot="true")
+    assert api.items("streams") == []

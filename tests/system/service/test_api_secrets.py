@@ -6,6 +6,7 @@ import socket
 import pytest
 
 from support import postgres as postgres_server
+from support.environment import free_port
 from support.job import Job
 
 from .steps import client_with_role, run_check, run_job
@@ -128,7 +129,7 @@ def test_a_kept_client_keeps_its_own_secret(service, source, target):
 
 @pytest.mark.parametrize("key", ["sasl.password", "ssl.key.pem", "sasl.oauthbearer.config"])
 def test_a_streams_kafka_secrets_are_never_shown(service, target, key):
-    kafka = {"bootstrap.servers": "127.0.0.1:1", "topics": "app", key: SECRET}
+    kafka = {"bootstrap.servers": f"127.0.0.1:{free_port()}", "topics": "app", key: SECRET}
     fields = {"source": {"kafka": kafka}, "target": target.name, "namespace": "app"}
     stream = service.api.post("streams", {"name": "app", **fields})
     assert stream["source"]["kafka"] == kafka | {key: HIDDEN}

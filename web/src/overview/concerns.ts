@@ -29,7 +29,7 @@ export function concernsOf(job: Carrier): Concern[] {
   }
   if (last_check?.status === "failed") caution("could not finish its last check", "?tab=consistency");
   if (job.kind === "streams")
-    warnings.filter((warning) => warning.includes("WAL")).forEach((text) => caution(`warns: ${text}`));
+    warnings.filter((warning) => warning.startsWith("slot ")).forEach((text) => caution(`warns: ${text}`));
   if (deletions_held > 0) caution("waits for a mass deletion to be confirmed");
 
   if (state === "inactive") caution("has never been started");

@@ -24,9 +24,9 @@ export function Stages({ stages }: JobStatus) {
             <>
               Changes {meaning}
               <br />
-              Lag: {formatLag(stages[name].lag_ms)}
-              <br />
               Last: <Time ms={stages[name].time_ms} />
+              <br />
+              Lag then: {formatLag(stages[name].lag_ms)}
             </>
           }
         />

@@ -18,14 +18,16 @@ import { Stages } from "./Stages";
 import { StreamForm } from "./StreamForm";
 
 function ResyncButton({ job, table }: { job: Stream; table: string }) {
+  const when = isRunning(job.status) ? "" : " That happens once the stream is started.";
   return (
     <ConfirmButton
       verb="Resync"
       subject={table}
       consequence={
-        job.source.postgres
+        (job.source.postgres
           ? "The table is loaded again in full from PostgreSQL, and swapped in by one commit."
-          : "The table is loaded again from the beginning of its topic. Rows that the topic no longer holds will be missing."
+          : "The table is loaded again from the beginning of its topic. Rows that the topic no longer holds will be missing.") +
+        when
       }
       action={() => bodyOf(api.POST("/api/v1/streams/{id}/resync", { ...byId(job.id), body: { table } }))}
     />
@@ -33,7 +35,7 @@ function ResyncButton({ job, table }: { job: Stream; table: string }) {
 }
 
 function UnreadSlot({ job }: { job: Stream }) {
-  if (isRunning(job.status) || typeof job.status.retained_wal_bytes !== "number") return null;
+  if (isRunning(job.status) || !job.status.retained_wal_bytes) return null;
   return (
     <Problem
       color="yellow"
