@@ -175,8 +175,8 @@ def test_every_operation_of_a_stream_answers_as_described(serve, target):
         api = RecordingClient(serve("-c", stream.write_config()).api)
         create_and_edit(api, "streams", "app", stream.settings | QUICK)
         carry_a_table_and_check(api, "streams/app")
-        asked = api.post("streams/app/resync", {"table": "public.items"}, expect=202)
-        assert asked == {"table": "app.items"}
+        api.post("streams/app/resync", {"table": "public.items"})
+        api.wait_for("streams/app/operations", lambda page: page["items"], type="REPLACE")
         stop_and_delete(api, "streams/app")
 
     assert api.exercised >= operations_of("streams")

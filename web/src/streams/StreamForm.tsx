@@ -56,13 +56,17 @@ export function StreamForm(props: FormProps<"streams">) {
         <PropertiesInput {...choice("kafka")} />
       )}
       <SimpleGrid cols={2}>
-        <TagsInput
-          label="Tables"
-          description="Such as public.orders or public.*"
-          required={isDirect}
-          value={tableLabels}
-          onChange={(next) => set({ tables: next.map((label) => values.tables[tableLabels.indexOf(label)] ?? label) })}
-        />
+        {isDirect && (
+          <TagsInput
+            label="Tables"
+            description="Such as public.orders or public.*"
+            required
+            value={tableLabels}
+            onChange={(next) =>
+              set({ tables: next.map((label) => values.tables[tableLabels.indexOf(label)] ?? label) })
+            }
+          />
+        )}
         <TagsInput
           label="Excluded columns"
           description="Such as public.users.password"

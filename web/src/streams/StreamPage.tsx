@@ -49,8 +49,7 @@ function factsOf(job: Stream) {
   const { postgres, kafka } = job.source;
   return {
     Source: sourceLabel(job),
-    ...(kafka && { Topics: kafka.topics }),
-    Tables: job.tables?.map(scopeLabel).join(", ") || "All",
+    ...(kafka ? { Topics: kafka.topics } : { Tables: job.tables?.map(scopeLabel).join(", ") }),
     Target: <CatalogLink name={job.target} />,
     Namespace: job.namespace,
     Deletes: DELETES[job.deletes ?? "position"],
