@@ -278,6 +278,8 @@ void add_commands(CLI::App& program, Arguments& arguments) {
   CLI::App& run = add_command(program, run_job_command, "run", "Run a job of the config file", arguments);
   run.add_option("JOB", arguments.first, "The job's name")->required();
   run.add_flag("--once", arguments.once, "Catch a continuous job up, and exit");
+  add_choice<Engine>(run, "--engine", {"local", "spark"}, "What copies a replication's data files",
+                     arguments.engine);
   add_write_options(run, arguments);
   add_transfer_options(run, arguments);
 
@@ -294,6 +296,8 @@ void add_commands(CLI::App& program, Arguments& arguments) {
 
   add_restore_command(program, arguments);
   add_stream_commands(program, arguments);
+  add_command(program, worker_command, "worker", "Copy the shard on standard input, for --engine spark",
+              arguments);
   add_explorer_commands(program, arguments);
   add_serve_command(program, arguments);
   add_client_commands(program, arguments);

@@ -33,6 +33,7 @@ struct Arguments {
   Strings moved_from;
   bool fix_sizes = false;
 
+  std::optional<Engine> engine;
   std::optional<std::size_t> jobs;
   std::optional<std::uint64_t> bytes_per_second;
   bool overwrite = false;

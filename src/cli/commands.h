@@ -27,4 +27,6 @@ int resync_command(const Arguments& arguments);
 int tail_command(const Arguments& arguments);
 int drop_slot_command(const Arguments& arguments);
 
+int worker_command(const Arguments& arguments);
+
 }  // namespace serac

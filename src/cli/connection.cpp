@@ -6,6 +6,7 @@ namespace {
 ReplicaSettings with_arguments(ReplicaSettings settings, const Arguments& arguments) {
   settings.snapshots = arguments.snapshots.value_or(settings.snapshots);
   settings.mappings.append_range(arguments.mappings);
+  settings.engine = arguments.engine.value_or(settings.engine);
   settings.moved = arguments.moved;
   settings.moved_from = arguments.moved_from;
   settings.fix_sizes = arguments.fix_sizes;

@@ -141,6 +141,8 @@ OperationOptions options_of(const Arguments& arguments) {
 
 int run_job_command(const Arguments& arguments) {
   const Config config = load_config(arguments.config_file);
+  if (arguments.engine == Engine::kSpark)
+    config.job_as<Replication>(arguments.first, "replication, which alone can use Spark");
   return conclude_copies(
       std::visit([&](const auto& job) { return run(job, arguments); }, config.job(arguments.first)),
       arguments);

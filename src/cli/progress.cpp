@@ -98,6 +98,11 @@ void Progress::passed(Stage stage, const std::string& table, std::uint64_t chang
           source_ms > 0 ? ", lag " + lag : ""));
 }
 
+void Progress::retained_wal(std::uint64_t /*bytes*/, const std::string& warning) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(wal_warning_, warning) != warning && !warning.empty()) say(cat("warning: {}\n", warning));
+}
+
 void Progress::settle(const std::string& table) {
   const auto work = running_.extract(table);
   if (work.empty()) return;

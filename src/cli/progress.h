@@ -30,6 +30,7 @@ class Progress : public Observer {
   void finished(const TableReport& report) override;
   void checked(const CheckReport& report) override;
   void passed(Stage stage, const std::string& table, std::uint64_t changes, std::int64_t source_ms) override;
+  void retained_wal(std::uint64_t bytes, const std::string& warning) override;
 
  private:
   struct Amount {
@@ -60,6 +61,7 @@ class Progress : public Observer {
   std::map<std::int64_t, std::uint64_t> bytes_by_day_;
   std::deque<Sample> samples_;
   std::string poll_error_;
+  std::string wal_warning_;
   std::set<std::string> kept_;
   bool bar_shown_ = false;
   std::jthread ticker_;

@@ -35,6 +35,7 @@ enum class JobMode : std::uint8_t { kOneTime, kContinuous };
 enum class SnapshotChoice : std::uint8_t { kAll, kLatest };
 enum class DataChoice : std::uint8_t { kCopy, kShared };
 
+enum class Engine : std::uint8_t { kLocal, kSpark };
 enum class Depth : std::uint8_t { kMetadata, kFiles, kBytes };
 enum class DeleteChoice : std::uint8_t { kPosition, kVectors, kNone };
 
@@ -73,6 +74,7 @@ struct Replication {
   Retention retention;
   Limits limits;
   CheckSchedule check;
+  Engine engine = Engine::kLocal;
 };
 
 struct Monitor {
@@ -97,7 +99,7 @@ struct Stream {
   Properties kafka;      // librdkafka's settings.
   std::string topics;
   std::vector<Scope> tables;
-  Strings excluded_columns;                     // schema.table.column
+  Strings excluded_columns;  // schema.table.column
   // By schema.table: fields as {name, transform, source}.
   std::map<std::string, std::vector<Json>> partitioning;
   CatalogConfig target;

@@ -81,8 +81,9 @@ Replication read_route(const Yaml& entry, const References& references, const ch
 
 JobDefinition read_replication(const Yaml& entry, const References& references) {
   allow_keys(entry, {"source", "target", "mode", "snapshots", "include", "exclude", "mappings", "poll-ms",
-                     "retain", "on-drop", "data", "limits", "clean-up", "check"});
+                     "retain", "on-drop", "data", "limits", "clean-up", "check", "engine"});
   Replication job = read_route(entry, references, "source", "target");
+  job.engine = static_cast<Engine>(entry["engine"].choice({"local", "spark"}));
   if (job.include.empty())
     entry.required("include").complain("a replication must include at least one scope");
   return job;
@@ -173,6 +174,8 @@ JobDefinition read_stream(const Yaml& entry, const References& references) {
              .wal_warning_bytes = entry["retained-wal-warning"].byte_count(kGiB),
              .check = read_check(entry["check"])};
   read_stream_source(entry.required("source"), job);
+  if (!job.tables.empty() && job.postgres.empty())
+    entry["tables"].complain("from Kafka, 'topics' chooses the tables");
   if (job.tables.empty() && !job.postgres.empty())
     entry.required("tables").complain("a stream needs at least one table");
   if (job.target.warehouse.location.empty())

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "replicate/translate.h"
 #include "storage/path.h"
+#include "transfer/spark_engine.h"
 
 namespace serac {
 namespace {
@@ -22,6 +23,7 @@ Carrier::Carrier(const Route& route, SourceFiles& source, Storage& target, Inven
                  const Damage* damage, TableReport& report)
     : route_(route),
       source_(source),
+      target_(target),
       inventory_(inventory),
       paths_(inventory.placement().paths),
       damage_(damage),
@@ -87,8 +89,11 @@ void Carrier::carry_manifests(std::span<const PlannedManifest> manifests) {
 }
 
 void Carrier::carry_files(const std::vector<MissingFile>& files) {
+  const bool uses_spark = route_.spark != nullptr && damage_ == nullptr;
+  if (uses_spark) copy_with_spark(files);
   route_.resources.pool().for_each(files.size(), [&](std::size_t index) {
     const MissingFile& file = files[index];
+    if (uses_spark && !file.delete_format) return;
     if (file.delete_format) {
       translate_deletes(file, *file.delete_format);
     } else {
@@ -98,17 +103,49 @@ void Carrier::carry_files(const std::vector<MissingFile>& files) {
   });
 }
 
+CopyTask Carrier::task_for(const MissingFile& file) const {
+  return {.from = paths_.readable(file.path),
+          .to = inventory_.path_of_copy(file.path),
+          .size = file.size,
+          .accept_other_size = route_.settings.fix_sizes};
+}
+
 void Carrier::copy(const MissingFile& file) {
   const std::int64_t start_ms = now_ms();
-  const std::string to = inventory_.path_of_copy(file.path);
-  const CopyTask task{.from = paths_.readable(file.path),
-                      .to = to,
-                      .size = file.size,
-                      .accept_other_size = route_.settings.fix_sizes};
-  const CopyResult result =
-      damage_ != nullptr ? copier_.repair(task, damage_->contains(canonical_path(to))) : copier_.copy(task);
-  inventory_.add_copy(to, result.size, true);
-  if (result.copied) count_copied({task.from, to, result.size, start_ms});
+  const CopyTask task = task_for(file);
+  const CopyResult result = damage_ != nullptr
+                                ? copier_.repair(task, damage_->contains(canonical_path(task.to)))
+                                : copier_.copy(task);
+  inventory_.add_copy(task.to, result.size, true);
+  if (result.copied) count_copied({task.from, task.to, result.size, start_ms, now_ms() - start_ms});
+}
+
+void Carrier::copy_with_spark(const std::vector<MissingFile>& files) {
+  std::vector<CopyTask> tasks;
+  for (const MissingFile& file : files) {
+    if (!file.delete_format) tasks.push_back(task_for(file));
+  }
+  std::vector<std::pair<const CopyTask*, std::uint64_t>> reported;
+  route_.spark->copy(
+      shard_without_files(source_.storage(), target_, paths_.roots(),
+                          route_.resources.limits().bytes_per_second),
+      tasks, [&](const CopyTask& task, const ShardedCopy& copy) {
+        reported.emplace_back(&task, copy.result.size);
+        route_.observer.advanced(report_.table, 1, copy.result.size);
+        if (copy.result.copied)
+          count_copied({task.from, task.to, copy.result.size, copy.start_ms, copy.duration_ms});
+      });
+  // A worker's settings, or its disks, may lead the same path to another place.
+  route_.resources.pool().for_each(reported.size(), [&](std::size_t index) {
+    const auto [task, size] = reported[index];
+    const std::optional<FileInfo> found = target_.stat(task->to);
+    if (!found || found->size != size)
+      fail(
+          Fault::kRefused,
+          "Spark's workers have copied {}, but serac does not see it there; they must reach the same storage",
+          task->to);
+    inventory_.add_copy(task->to, size, true);
+  });
 }
 
 void Carrier::translate_deletes(const MissingFile& file, FileFormat format) {
@@ -124,7 +161,8 @@ void Carrier::translate_deletes(const MissingFile& file, FileFormat format) {
                                   [&](std::string_view path) { return inventory_.path_of_copy(path); });
     });
     if (publish(file.path, translated.bytes, std::move(translated.facts))) {
-      count_copied({from, inventory_.path_of_translation(file.path), translated.bytes.size(), start_ms});
+      count_copied({from, inventory_.path_of_translation(file.path), translated.bytes.size(), start_ms,
+                    now_ms() - start_ms});
     }
   });
 }
@@ -160,8 +198,7 @@ WriteOutcome Carrier::write(const std::string& path, std::string_view bytes) {
   return copier_.write(path, bytes);
 }
 
-void Carrier::count_copied(FileTransfer transfer) {
-  transfer.duration_ms = now_ms() - transfer.start_ms;
+void Carrier::count_copied(const FileTransfer& transfer) {
   route_.observer.transferred(report_.table, transfer);
   const std::scoped_lock lock(counting_);
   ++report_.files_copied;

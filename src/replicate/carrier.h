@@ -23,16 +23,19 @@ class Carrier {
  private:
   void carry_manifests(std::span<const PlannedManifest> manifests);
   void carry_files(const std::vector<MissingFile>& files);
+  CopyTask task_for(const MissingFile& file) const;
   void copy(const MissingFile& file);
+  void copy_with_spark(const std::vector<MissingFile>& files);
   void translate_deletes(const MissingFile& file, FileFormat format);
   void translate(const std::string& path, std::string (*translator)(std::string_view, const Inventory&));
   // Returns whether it wrote anything.
   bool publish(const std::string& source_path, std::string_view bytes, DeleteFileFacts facts = {});
   WriteOutcome write(const std::string& path, std::string_view bytes);
-  void count_copied(FileTransfer transfer);
+  void count_copied(const FileTransfer& transfer);
 
   const Route& route_;
   SourceFiles& source_;
+  Storage& target_;
   Inventory& inventory_;
   const PathMap& paths_;
   const Damage* damage_;

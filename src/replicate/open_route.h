@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "replicate/route.h"
+#include "transfer/spark_engine.h"
 
 namespace serac {
 
@@ -14,7 +15,9 @@ class OpenRoute {
       : source_(std::move(source)),
         target_(std::move(target)),
         resources_(limits),
-        route_{*source_, *target_, std::move(settings), resources_, observer} {}
+        route_{*source_, *target_, std::move(settings), resources_, observer} {
+    if (route_.settings.engine == Engine::kSpark) route_.spark = &spark_;
+  }
 
   OpenRoute(const Replication& job, Observer& observer)
       : OpenRoute(connect_source(job), connect_target(job), ReplicaSettings::of(job),
@@ -26,6 +29,7 @@ class OpenRoute {
   std::unique_ptr<Catalog> source_;
   std::unique_ptr<Catalog> target_;
   TransferResources resources_;
+  SparkEngine spark_;
   Route route_;
 };
 

@@ -7,7 +7,8 @@ ReplicaSettings ReplicaSettings::of(const Replication& job) {
                            .data = job.data,
                            .source_warehouse = job.source.warehouse.location,
                            .target_warehouse = job.target.warehouse.location,
-                           .retention = job.retention};
+                           .retention = job.retention,
+                           .engine = job.engine};
   for (const Mapping& mapping : job.mappings) {
     settings.mappings.push_back({mapping.source.location, mapping.target.location});
   }

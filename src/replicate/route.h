@@ -12,6 +12,8 @@
 
 namespace serac {
 
+class SparkEngine;
+
 struct ReplicaSettings {
   SnapshotChoice snapshots = SnapshotChoice::kAll;
   DataChoice data = DataChoice::kCopy;
@@ -22,6 +24,7 @@ struct ReplicaSettings {
   Strings moved_from;
   bool fix_sizes = false;
   Retention retention;
+  Engine engine = Engine::kLocal;
   bool two_way = false;  // The sides take turns as source, with the same mappings.
 
   static ReplicaSettings of(const Replication& job);
@@ -34,6 +37,7 @@ struct Route {
   ReplicaSettings settings;
   TransferResources& resources;
   Observer& observer;
+  SparkEngine* spark = nullptr;  // If set, it copies the data files.
 };
 
 struct TableNames {

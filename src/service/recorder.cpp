@@ -57,6 +57,11 @@ void Recorder::passed(Stage stage, const std::string& table, std::uint64_t chang
        {"lag_ms", source_ms > 0 ? Json(now_ms() - source_ms) : Json()}});
 }
 
+void Recorder::retained_wal(std::uint64_t bytes, const std::string& warning) {
+  if (stages.set_retained_wal(bytes, warning) && !warning.empty())
+    log(Severity::kWarning, warning, {{"job", job_}});
+}
+
 // History is worth less than replication, which goes on without it.
 void Recorder::store(const std::string& table, Open& operation, const TableReport* end) {
   const auto failure = failure_of([&] {

@@ -18,7 +18,7 @@ class Recorder : public Board {
   void transferred(const std::string& table, const FileTransfer& transfer) override;
   void finished(const TableReport& report) override;
   void passed(Stage stage, const std::string& table, std::uint64_t changes, std::int64_t source_ms) override;
-  void retained_wal(std::uint64_t bytes) override { stages.set_retained_wal(bytes); }
+  void retained_wal(std::uint64_t bytes, const std::string& warning) override;
 
   // Stores the transfers that wait in memory.
   void flush();

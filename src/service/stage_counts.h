@@ -14,7 +14,8 @@ namespace serac {
 class StageCounts {
  public:
   void add(Stage stage, std::uint64_t changes, std::int64_t source_ms);
-  void set_retained_wal(std::uint64_t bytes);
+  // Returns whether the warning is another than before.
+  bool set_retained_wal(std::uint64_t bytes, const std::string& warning);
   void add_to(Json& status) const;
 
  private:
@@ -27,6 +28,7 @@ class StageCounts {
   mutable std::mutex mutex_;
   std::array<Count, kStageNames.size()> counts_;
   Json retained_wal_bytes_;
+  std::string wal_warning_;
 };
 
 }  // namespace serac

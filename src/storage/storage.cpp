@@ -70,6 +70,13 @@ Storage Storage::with_defaults(const Properties& defaults) const {
   return changed;
 }
 
+std::vector<std::pair<std::string, Properties>> Storage::mounts() const {
+  std::vector<std::pair<std::string, Properties>> all;
+  all.reserve(mounts_.size());
+  for (const std::shared_ptr<Mount>& mount : mounts_) all.emplace_back(mount->prefix, mount->properties);
+  return all;
+}
+
 Store& Storage::find(const std::string& path) const {
   Mount* best = mounts_.front().get();
   if (mounts_.size() > 1) {

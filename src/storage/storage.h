@@ -20,6 +20,9 @@ class Storage {
   // The same mounts, with `defaults` wherever they leave a property unset.
   Storage with_defaults(const Properties& defaults) const;
 
+  // Each prefix with its properties, starting with the empty one.
+  std::vector<std::pair<std::string, Properties>> mounts() const;
+
   const Store& at(const std::string& path) const;
   Store& at(const std::string& path);
 

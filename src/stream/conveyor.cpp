@@ -22,9 +22,6 @@ std::int64_t wait_after(int failures) {
   return std::min(kLongestWaitMs, std::int64_t{100} << std::min(failures, 10));
 }
 
-// Others commit to a table too, and the answer is to look at it again.
-bool is_race(const Error& error) { return error.fault() == Fault::kConflict; }
-
 }  // namespace
 
 void Backlog::add(std::uint64_t count, std::int64_t source_ms) {
@@ -63,9 +60,16 @@ void Conveyor::keep_only(const std::set<TableId>& ids) {
   });
 }
 
+// Others commit to a table too, and the answer is to look at it again.
+bool Conveyor::is_soon_mended(const Lane& lane) const {
+  const Fault fault = lane.error.fault();
+  return fault == Fault::kConflict ||
+         (reloads_damaged && (fault == Fault::kDamaged || fault == Fault::kNotFound));
+}
+
 bool Conveyor::may_try(const Lane& lane) const {
   if (!is_once || lane.failures == 0) return now_ms() >= lane.retry_ms;
-  return lane.sink || (is_race(lane.error) && lane.failures < kQuietTries);
+  return lane.sink || (is_soon_mended(lane) && lane.failures < kQuietTries);
 }
 
 void Conveyor::prepare(Lane& lane) {
@@ -100,7 +104,7 @@ bool Conveyor::attempt(Lane& lane, const std::function<void()>& work) {
   lane.is_open = false;
   lane.sink.reset();
   lane.batch = {};
-  const bool is_quiet = ++lane.failures < kQuietTries && is_race(lane.error);
+  const bool is_quiet = ++lane.failures < kQuietTries && is_soon_mended(lane);
   lane.retry_ms = is_quiet ? 0 : now_ms() + wait_after(lane.failures);
   if (!is_quiet) report(lane, {.error = lane.error.what(), .start_ms = now_ms()});
   return false;
@@ -120,7 +124,10 @@ std::vector<Lane*> Conveyor::open_lanes() {
 }
 
 void Conveyor::add(Lane& lane, Change change, std::int64_t source_ms) {
-  if (lane.read.changes == 0) observer.queued(lane.outcome.table);
+  if (lane.read.changes == 0) {
+    observer.queued(lane.outcome.table);
+    lane.read_lag_ms = now_ms() - source_ms;
+  }
   lane.read.add(1, source_ms);
   ++waiting_changes_;
   waiting_bytes_ -= std::min(waiting_bytes_, lane.batch.bytes());
@@ -150,7 +157,7 @@ void Conveyor::stage(const std::function<std::string(const Lane&)>& position_of,
   waiting_changes_ = waiting_bytes_ = 0;
   for_each(open_lanes(), [&](Lane& lane) {
     const Backlog read = std::exchange(lane.read, {});
-    pass(Stage::kRead, lane, read);
+    pass(Stage::kRead, lane, {read.changes, read.oldest_ms > 0 ? now_ms() - lane.read_lag_ms : 0});
     flush(lane);
     std::string position = position_of(lane);
     const bool is_stale = position != lane.sink->record().position &&

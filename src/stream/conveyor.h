@@ -35,6 +35,7 @@ struct Lane {
 
   ChangeBatch batch;
   Backlog read;
+  std::int64_t read_lag_ms = 0;  // Of the oldest of those, when it was read.
   Backlog staged;
   std::int64_t staged_through_ms = 0;
   std::int64_t committed_ms = 0;
@@ -86,8 +87,10 @@ class Conveyor {
   const std::unique_ptr<Catalog> catalog;
   ThreadPool pool;
   std::map<TableId, Lane> lanes;
+  bool reloads_damaged = false;  // The source can load a table again.
 
  private:
+  bool is_soon_mended(const Lane& lane) const;
   void pass(Stage stage, const Lane& lane, const Backlog& backlog);
   void report(Lane& lane, TableReport report);
   void look_after(Lane& lane, bool is_last);

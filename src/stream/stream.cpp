@@ -55,19 +55,17 @@ void drop_slot(const Stream& job) {
 
 void watch_retained_wal(const Stream& job, Observer& observer) {
   constexpr double kEverySeconds = 3;
-  for (bool has_warned = false; !job.postgres.empty(); sleep_seconds(kEverySeconds)) {
+  for (; !job.postgres.empty(); sleep_seconds(kEverySeconds)) {
     // A run tells of a source that cannot be reached.
     failure_of([&] {
       for (postgres::Connection connection(job.postgres);; sleep_seconds(kEverySeconds)) {
         const std::uint64_t bytes =
             postgres::read_slot(connection, job).value_or(postgres::SlotState{}).retained_bytes;
-        observer.retained_wal(bytes);
-        if (bytes < job.wal_warning_bytes / 2) has_warned = false;
-        if (bytes <= job.wal_warning_bytes || std::exchange(has_warned, true)) continue;
-        observer.warned(
-            cat("slot {} holds back more than {} of WAL on the source's disk. Run the stream and mend its "
-                "failing tables, or drop the slot",
-                job.slot, format_bytes(job.wal_warning_bytes)));
+        observer.retained_wal(bytes, bytes <= job.wal_warning_bytes
+                                         ? ""
+                                         : cat("slot {} holds back more than {} of WAL on the source's disk. "
+                                               "Run the stream and mend its failing tables, or drop the slot",
+                                               job.slot, format_bytes(job.wal_warning_bytes)));
       }
     });
   }

@@ -31,7 +31,8 @@ class Observer {
   // That many changes of a stream have passed a stage. The oldest happened at `source_ms`, if known.
   virtual void passed(Stage /*stage*/, const std::string& /*table*/, std::uint64_t /*changes*/,
                       std::int64_t /*source_ms*/) {}
-  virtual void retained_wal(std::uint64_t /*bytes*/) {}
+  // The warning is empty while there is no cause for one.
+  virtual void retained_wal(std::uint64_t /*bytes*/, const std::string& /*warning*/) {}
 };
 
 }  // namespace serac

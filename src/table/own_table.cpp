@@ -1,5 +1,6 @@
 #include "table/own_table.h"
 
+#include <algorithm>
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <limits>
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "base/error.h"

@@ -21,6 +21,7 @@ class TransferResources {
  public:
   explicit TransferResources(TransferLimits limits) : limits_(limits), pool_(limits.jobs) {}
 
+  const TransferLimits& limits() const { return limits_; }
   ThreadPool& pool() { return pool_; }
 
   // Waits until `bytes` more may move.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "avro/container.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
@@ -140,6 +141,10 @@ FileSet::FileSet(const Json& metadata, std::optional<std::int64_t> snapshot_id, 
     if (!manifest.entries.empty())
       manifests_.push_back(std::make_shared<const Manifest>(std::move(manifest)));
   }
+  // A list that ends with a block is sound Avro, and would pass for one of fewer files.
+  if (std::ranges::count(files(), FileContent::kData, &DataFile::content) < snapshot->total_data_files)
+    fail(Fault::kDamaged, "{} has fewer files than its snapshot: it may be cut short",
+         snapshot->manifest_list);
 }
 
 std::vector<FilePointer> FileSet::files() const {

@@ -1,5 +1,6 @@
 #include <ranges>
 
+#include "avro/container.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "iceberg/write/manifest_codec.h"

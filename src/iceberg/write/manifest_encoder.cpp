@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <ranges>
+#include "avro/container.h"
 #include "iceberg/schema.h"
 #include "iceberg/write/manifest_codec.h"
 #include "iceberg/write/manifest_schemas.h"

@@ -82,10 +82,15 @@ class StagingFolder {
         std::filesystem::remove_all(other, ignored);
       }
     }
+    // Another process, such as a fellow worker, may still clear it or remove the empty parent.
+    for (int tries = 1; tries < 20; ++tries) {
+      failure_of([&] { create_folders(path_); });
+      std::optional<File> folder = File::open_if_present(path_);
+      if (folder && folder->try_lock() && access(path_.c_str(), F_OK) == 0) return std::move(*folder);
+    }
+    // This file system has no locks, or the folder cannot be made.
     create_folders(path_);
-    File folder = File::open_to_read(path_);
-    folder.try_lock();
-    return folder;
+    return File::open_to_read(path_);
   }
 
   std::string parent_;

@@ -106,6 +106,9 @@ class Consumer::State {
     for (const rd_kafka_TopicDescription_t* one : std::span(described, count)) {
       const auto topic =
           std::ranges::find(topics, std::string_view(rd_kafka_TopicDescription_name(one)), &Topic::name);
+      if (const rd_kafka_error_t* error = rd_kafka_TopicDescription_error(one))
+        fail(Fault::kTransient, "Kafka: cannot describe {}: {}", rd_kafka_TopicDescription_name(one),
+             rd_kafka_error_string(error));
       const rd_kafka_Uuid_t* id = rd_kafka_TopicDescription_topic_id(one);
       if (topic != topics.end() && rd_kafka_Uuid_most_significant_bits(id) != 0)
         topic->id = rd_kafka_Uuid_base64str(id);

@@ -112,14 +112,24 @@ class Session {
     Feed feed{
         .lane = lane, .definition = record.definition, .reason_to_reload = lane.sink->reason_to_reload()};
     const Json offsets = Json::parse_or_null(record.position);
+    const std::string known_id = feed.definition["topic"].text();
     std::vector<OffsetRange> ranges;
     for (const std::int32_t partition : topic.partitions) {
       const OffsetRange range = ranges.emplace_back(consumer_.range_of(topic.name, partition));
-      const bool is_another = feed.definition["topic"].text() != topic.id ||
+      const bool is_another = (!topic.id.empty() && !known_id.empty() && known_id != topic.id) ||
                               offsets.optional_integer(std::to_string(partition)) > range.end;
       if (is_another && feed.reason_to_reload.empty()) feed.reason_to_reload = "the topic was made again";
     }
     feed.is_empty = !feed.reason_to_reload.empty();
+    // The table may be the only copy of what the topic has let go.
+    const bool is_asked_for = record.asks_for_reload || lane.sink->metadata_location().empty();
+    if (feed.is_empty && !is_asked_for &&
+        std::ranges::any_of(ranges, [](const OffsetRange& range) { return range.first > 0; })) {
+      fail(Fault::kRefused,
+           "it must be loaded again, since {}, but {} no longer holds everything; serac resync loads what is "
+           "there",
+           feed.reason_to_reload, topic.name);
+    }
     if (feed.is_empty) feed.definition = Json::object({{"topic", topic.id}, {"loading", true}});
     lane.lasting_warnings = {std::from_range, feed.definition["warnings"].strings()};
     for (const auto [partition, range] : std::views::zip(topic.partitions, ranges)) {
@@ -170,6 +180,10 @@ class Session {
       define(feed);
     }
     if (!lane.is_open || (event.is_tombstone && feed.table->key().empty())) return;
+    if (event.action == Action::kTruncate && feed.reader.places().size() > 1)
+      lane.lasting_warnings.insert(
+          "a TRUNCATE has no order among the topic's partitions, so rows may be missing or extra; have "
+          "Debezium take a new snapshot");
     feed.is_empty = event.action == Action::kTruncate || (feed.is_empty && event.after.is_null());
     conveyor_.add(lane, feed.table->change_of(event, old_half, lane.warnings), event.time_ms);
   }

@@ -36,13 +36,19 @@ Json TopicTable::schema() const {
   return schema;
 }
 
+bool TopicTable::is_excluded(const std::string& column) const {
+  return std::ranges::any_of(job_.excluded_columns, [&](const std::string& entry) {
+    const std::size_t dot = entry.rfind('.');
+    return entry.substr(dot + 1) == column &&
+           Scope::parse(entry.substr(0, dot)).matches(TableId::parse(source_));
+  });
+}
+
 bool TopicTable::adapt_column(const std::string& name, const Json& field, const Json& value, bool is_empty,
                               std::set<std::string>& warnings) {
   const auto column = std::ranges::find(shape_.columns, name, &RowColumn::name);
   const bool is_new = column == shape_.columns.end();
-  if ((!is_new && field.is_null()) ||
-      std::ranges::contains(job_.excluded_columns, cat("{}.{}", source_, name)))
-    return false;
+  if ((!is_new && field.is_null()) || is_excluded(name)) return false;
   const std::optional<FieldType> type = type_of(field, value);
   if (!type) return false;
   const RowColumn wanted{.name = name, .type = type->value, .element_id = type->is_list ? -1 : 0};

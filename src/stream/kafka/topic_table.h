@@ -27,6 +27,7 @@ class TopicTable {
   const Shape& shape() const { return shape_; }
 
  private:
+  bool is_excluded(const std::string& column) const;
   bool adapt_column(const std::string& name, const Json& field, const Json& value, bool is_empty,
                     std::set<std::string>& warnings);
   std::string make_row(const Json& values, const Json* fields, bool is_key_alone,

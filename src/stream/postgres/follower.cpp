@@ -20,12 +20,23 @@ namespace {
 constexpr int kMostLoadsPerRun = 6;
 constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
 
-// Any difference calls for a new session.
-std::vector<Json> essence_of(const std::vector<SourceTable>& tables) {
-  std::vector<Json> essence;
-  for (const SourceTable& table : tables)
-    essence.push_back(Json::array({table.name, table.refusal, define_table(table)}));
+using Essence = std::map<std::string, Json>;  // By table.
+
+// Any difference calls for a new session. A new file alone comes of a truncation, which is in the log.
+Essence essence_of(std::vector<SourceTable> tables) {
+  Essence essence;
+  for (SourceTable& table : tables) {
+    for (Leaf& leaf : table.leaves) leaf.file.clear();
+    essence[table.name] = Json::array({table.refusal, define_table(table)});
+  }
   return essence;
+}
+
+std::int64_t root_of(std::int64_t leaf, const std::vector<SourceTable>& tables) {
+  const auto found = std::ranges::find_if(tables, [&](const SourceTable& table) {
+    return std::ranges::contains(table.leaves, leaf, &Leaf::oid);
+  });
+  return found == tables.end() ? 0 : found->oid;
 }
 
 std::string reason_to_reload(const Sink& sink, const Review& review, Lsn confirmed, Lsn end) {
@@ -42,12 +53,14 @@ std::string reason_to_reload(const Sink& sink, const Review& review, Lsn confirm
 // where the table that is furthest behind stands, so whatever goes wrong, the answer is a new one.
 class Follower {
  public:
-  explicit Follower(Conveyor& conveyor) : conveyor_(conveyor), job_(conveyor.job) {}
+  explicit Follower(Conveyor& conveyor) : conveyor_(conveyor), job_(conveyor.job) {
+    conveyor.reloads_damaged = true;
+  }
 
   bool run_session() {
     try {
       if (!connection_) connect();
-      if (load_ && load_->is_done()) load_.reset();
+      if (load_ && load_->is_done()) end_load();
       if (!prepare()) return false;
       if (!load_ || !conveyor_.is_once) return read_log();
       while (!load_->is_done()) sleep_seconds(0.005);
@@ -63,7 +76,7 @@ class Follower {
  private:
   void connect() {
     connection_ = std::make_unique<Connection>(job_.postgres);
-    check_server(*connection_);
+    for (const std::string& warning : check_server(*connection_)) conveyor_.observer.warned(warning);
     lock_stream(*connection_, job_);
   }
 
@@ -79,6 +92,7 @@ class Follower {
       return false;
     }
     conveyor_.keep_only(ids);
+    std::erase_if(reasons_, [&](const auto& pair) { return !ids.contains(pair.first); });
     if (tables_.empty()) conveyor_.observer.warned("no table of the source matches 'tables'");
 
     std::vector<Lane*> due;
@@ -103,8 +117,12 @@ class Follower {
 
   // Returns why tables could not be published, by name.
   std::map<std::string, std::string> update_publication() {
-    tables_ = survey_tables(*connection_, job_);
-    withdraw_others(*connection_, job_, tables_);
+    const std::vector<SourceTable> earlier = std::exchange(tables_, survey_tables(*connection_, job_));
+    std::erase_if(joined_empty_,
+                  [&](std::int64_t leaf) { return root_of(leaf, earlier) != root_of(leaf, tables_); });
+    const Strings stuck = withdraw_others(*connection_, job_, tables_);
+    for (const std::string& warning : stuck) conveyor_.observer.warned(warning);
+    withdraw_again_ms_ = stuck.empty() || conveyor_.is_once ? kNever : now_ms() + 10'000;
     std::map<std::string, std::string> failures;
     bool has_changed = false;
     for (const SourceTable& table : tables_) {
@@ -154,7 +172,7 @@ class Follower {
 
   void start_load(std::vector<Lane*> lanes) {
     std::erase_if(lanes, [&](Lane* lane) {
-      const std::string reason = std::move(reasons_.extract(lane->id).mapped());
+      const std::string& reason = reasons_.at(lane->id);
       if (!lane->sink->metadata_location().empty())
         conveyor_.observer.warned(cat("{} is loaded again: {}", lane->outcome.table, reason));
       return !conveyor_.attempt(*lane, [&] {
@@ -163,6 +181,13 @@ class Follower {
       });
     });
     if (!lanes.empty()) load_ = std::make_unique<Load>(conveyor_, std::move(lanes));
+  }
+
+  void end_load() {
+    for (const Lane& lane : conveyor_.lanes | std::views::values) {
+      if (lane.is_held && lane.sink) reasons_.erase(lane.id);
+    }
+    load_.reset();
   }
 
   void subscribe(Decoder& decoder, Lane& lane) {
@@ -193,24 +218,44 @@ class Follower {
     if (read_slot(*connection_, job_).value_or(SlotState{}).confirmed > start) return false;
     Decoder decoder(start);
     for (Lane* lane : conveyor_.open_lanes()) subscribe(decoder, *lane);
-    const std::vector<Json> essence = essence_of(tables_);
+    const Essence essence = essence_of(tables_);
     puzzles_.clear();
     marks_ = {{end_, now_ms()}};
     while (true) {
       const bool is_last = conveyor_.is_once && decoder.position() >= end_;
       if (!decoder.is_in_transaction() && (is_last || conveyor_.is_staging_due())) {
         // Only now, after the changes, can the catalog vouch that they mean what they were taken for.
-        if (essence_of(survey_tables(*connection_, job_)) != essence) return false;
+        const bool is_as_defined = close_redefined(essence);
         const Lsn safe = commit(decoder, is_last);
         reader.acknowledge(safe);
         conveyor_.publish_if_due(is_last);
         reasons_.merge(puzzles_);
-        if (wants_new_session()) return false;
+        if (!is_as_defined || wants_new_session()) return false;
         if (is_last) return await_acknowledgement(safe);
       }
       if (const std::optional<std::string_view> message = reader.next()) decoder.read(*message);
       if (load_ && load_->is_done()) return false;
+      notice_shutdown();
     }
+  }
+
+  // Returns whether the catalog is as it was.
+  bool close_redefined(const Essence& before) {
+    Essence now = essence_of(survey_tables(*connection_, job_));
+    if (now == before) return true;
+    for (Lane& lane : conveyor_.lanes | std::views::values) {
+      if (lane.is_held || now[lane.source] == before.at(lane.source)) continue;
+      lane.is_open = false;
+      puzzles_.erase(lane.id);
+    }
+    return false;
+  }
+
+  // A server that shuts down ends this session at once, and then waits for the replication to end.
+  void notice_shutdown() {
+    if (steady_seconds() < next_probe_) return;
+    next_probe_ = steady_seconds() + 0.5;
+    connection_->query("");
   }
 
   // Returns how far the slot may go.
@@ -229,15 +274,15 @@ class Follower {
     Lsn safe = position;
     for (const Lane& lane : conveyor_.lanes | std::views::values) {
       if (lane.is_held) return 0;
-      if (lane.is_open) safe = std::min(safe, parse_lsn(lane.sink->record().position));
       // A table that is refused, or to be loaded anyway, must not fill the source's disk.
-      if (!lane.sink && lane.error.fault() != Fault::kRefused && !reasons_.contains(lane.id)) return 0;
+      if (reasons_.contains(lane.id) || (!lane.sink && lane.error.fault() == Fault::kRefused)) continue;
+      safe = lane.sink ? std::min(safe, parse_lsn(lane.sink->record().position)) : 0;
     }
     return safe;
   }
 
   bool wants_new_session() {
-    return conveyor_.wants_new_session() ||
+    return conveyor_.wants_new_session() || now_ms() > withdraw_again_ms_ ||
            (!load_ && std::ranges::any_of(conveyor_.lanes | std::views::values,
                                           [](const Lane& lane) { return lane.sink && !lane.is_open; }));
   }
@@ -260,6 +305,8 @@ class Follower {
   std::set<TableId> refused_;
   std::map<TableId, int> loads_;
   Lsn end_ = 0;
+  double next_probe_ = 0;
+  std::int64_t withdraw_again_ms_ = kNever;
   std::deque<std::pair<Lsn, std::int64_t>> marks_;  // Where the log ended, and when.
   std::int64_t through_ms_ = 0;
   std::unique_ptr<Load> load_;
@@ -274,7 +321,7 @@ std::vector<TableReport> follow(Conveyor& conveyor) {
 
 std::vector<TableReport> rehearse(Conveyor& conveyor) {
   Connection connection(conveyor.job.postgres);
-  check_server(connection);
+  for (const std::string& warning : check_server(connection)) conveyor.observer.warned(warning);
   const std::optional<SlotState> slot = read_slot(connection, conveyor.job);
   const Lsn end = end_of_log(connection);
   for (const SourceTable& table : survey_tables(connection, conveyor.job)) {

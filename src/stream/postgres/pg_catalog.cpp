@@ -17,6 +17,7 @@ struct Type {
   std::int64_t element = 0;
   char delimiter = 0;
   Strings traits;
+  std::shared_ptr<std::set<std::string, std::less<>>> labels;
 };
 
 std::map<std::int64_t, Type> read_types(Connection& connection, const std::string& relations) {
@@ -35,6 +36,12 @@ std::map<std::int64_t, Type> read_types(Connection& connection, const std::strin
     if (!row[5].empty()) type.traits = split(row[5], ' ');
     std::ranges::sort(type.traits);
   }
+  for (const Strings& row : connection.query("SELECT enumtypid, enumlabel FROM pg_enum")) {
+    const auto type = types.find(number(row[0]));
+    if (type == types.end()) continue;
+    if (!type->second.labels) type->second.labels = std::make_shared<std::set<std::string, std::less<>>>();
+    type->second.labels->insert(row[1]);
+  }
   return types;
 }
 
@@ -49,6 +56,7 @@ void resolve_type(SourceColumn& column, std::int64_t modifier, const std::map<st
       column.type.delimiter = types.at(oid).delimiter;
     } else {
       column.type.value = ColumnType::of(oid, modifier);
+      column.type.labels = type.labels;
       column.traits = type.traits;
       return;
     }

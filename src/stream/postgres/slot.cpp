@@ -11,6 +11,9 @@ namespace serac::stream::postgres {
 namespace {
 
 constexpr int kOldestVersion = 14;
+constexpr const char* kMayBeWaitedFor =
+    "synchronous_standby_names has a *, so the application's commits could come to wait for this stream; "
+    "name the standbys there";
 
 // A lock that serac waits for keeps the application's own DDL waiting behind it.
 std::vector<Strings> briefly(Connection& connection, const std::string& statements) {
@@ -38,7 +41,7 @@ bool has_sound_publication(Connection& connection, const Stream& job) {
 
 }  // namespace
 
-void check_server(Connection& connection) {
+Strings check_server(Connection& connection) {
   if (connection.server_version() < kOldestVersion)
     fail(Fault::kRefused, "a stream needs PostgreSQL {} or later, and this is {}", kOldestVersion,
          connection.server_version());
@@ -47,6 +50,13 @@ void check_server(Connection& connection) {
   if (connection.value("SHOW wal_level") != "logical")
     fail(Fault::kRefused,
          "the source cannot decode its log. Run ALTER SYSTEM SET wal_level = logical, and restart it");
+  Strings warnings;
+  if (connection.value("SHOW synchronous_standby_names").contains('*'))
+    warnings.emplace_back(kMayBeWaitedFor);
+  if (connection.value("SHOW server_encoding") == "SQL_ASCII")
+    warnings.emplace_back(
+        "the database's encoding is SQL_ASCII: a value that is not UTF-8 will stop the whole stream");
+  return warnings;
 }
 
 bool try_lock(Connection& connection, const Stream& job) {
@@ -92,6 +102,8 @@ SlotState ensure_slot(Connection& connection, const Stream& job) {
          "PUBLICATION {}; otherwise set 'slot' to another name",
          job.slot, identifier(job.slot));
   }
+  if (!present && connection.value("SHOW synchronous_standby_names").contains('*'))
+    throw Error(Fault::kRefused, kMayBeWaitedFor);
   // A slot that is older than its publication cannot be read.
   drop_slot_alone(connection, job);
   if (!is_published)
@@ -111,8 +123,9 @@ void drop_slot(Connection& connection, const Stream& job) {
   connection.query(cat("DROP PUBLICATION IF EXISTS {}", identifier(job.slot)));
 }
 
-void withdraw_others(Connection& connection, const Stream& job, const std::vector<SourceTable>& tables) {
+Strings withdraw_others(Connection& connection, const Stream& job, const std::vector<SourceTable>& tables) {
   std::set<std::string> wanted;
+  Strings stuck;
   for (const SourceTable& table : tables) {
     for (const Leaf& leaf : table.leaves) {
       if (table.refusal.empty()) wanted.insert(std::to_string(leaf.oid));
@@ -122,9 +135,13 @@ void withdraw_others(Connection& connection, const Stream& job, const std::vecto
        connection.query(cat("SELECT prrelid, prrelid::regclass FROM pg_publication_rel JOIN pg_publication p "
                             "ON p.oid = prpubid WHERE pubname = {}",
                             literal(job.slot)))) {
-    if (!wanted.contains(row[0]))
-      briefly(connection, cat("ALTER PUBLICATION {} DROP TABLE ONLY {}", identifier(job.slot), row[1]));
+    if (wanted.contains(row[0])) continue;
+    const std::string statement =
+        cat("ALTER PUBLICATION {} DROP TABLE ONLY {}", identifier(job.slot), row[1]);
+    if (const auto failure = failure_of([&] { briefly(connection, statement); }))
+      stuck.push_back(cat("cannot run {}: {}", statement, *failure));
   }
+  return stuck;
 }
 
 void publish_table(Connection& connection, const Stream& job, const SourceTable& table,

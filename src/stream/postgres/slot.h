@@ -13,7 +13,8 @@ namespace serac::stream::postgres {
 // What a stream keeps in the server: a publication and a slot, both of one name.
 
 // Throws kRefused, with the remedy, for a server that cannot be streamed from.
-void check_server(Connection& connection);
+// Returns warnings.
+Strings check_server(Connection& connection);
 
 // True if no other session runs the stream. This one then does, until it ends.
 bool try_lock(Connection& connection, const Stream& job);
@@ -35,7 +36,8 @@ SlotState ensure_slot(Connection& connection, const Stream& job);
 void drop_slot(Connection& connection, const Stream& job);
 
 // Takes out of the publication all that is not a leaf of a table that may be published.
-void withdraw_others(Connection& connection, const Stream& job, const std::vector<SourceTable>& tables);
+// Returns why any must stay for now.
+Strings withdraw_others(Connection& connection, const Stream& job, const std::vector<SourceTable>& tables);
 // Adds the leaves that are out, and notes the partitions among them that have no rows yet.
 void publish_table(Connection& connection, const Stream& job, const SourceTable& table,
                    std::set<std::int64_t>& joined_empty);

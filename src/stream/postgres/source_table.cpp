@@ -27,11 +27,41 @@ const UniqueIndex* identity_of(const Relation& leaf) {
   });
 }
 
-void choose_columns(SourceTable& table, const Relation& root, const Leaves& leaves, const Stream& job,
-                    int version) {
+// An entry of exclude-columns.
+struct Exclusion {
+  explicit Exclusion(const std::string& entry)
+      : text(entry),
+        tables(Scope::parse(entry.substr(0, entry.rfind('.')))),
+        column(entry.substr(entry.rfind('.') + 1)) {}
+
+  std::string text;
+  Scope tables;
+  std::string column;
+};
+
+// What has been renamed must not come through under its new name.
+void refuse_stale_exclusion(const Exclusion& exclusion, std::vector<SourceTable>& tables) {
+  const auto is_named = [&](const SourceTable& table) {
+    return exclusion.text == cat("{}.{}", table.name, exclusion.column);
+  };
+  const bool has_lost_table = !exclusion.text.contains('*') && std::ranges::none_of(tables, is_named);
+  for (SourceTable& table : tables) {
+    const auto column = std::ranges::find(table.columns, exclusion.column, &SourceColumn::name);
+    if (column == table.columns.end() ? is_named(table) : has_lost_table && column->is_carried)
+      table.refusal =
+          cat("exclude-columns names {}, which is no column of the stream's tables, and may be one of this "
+              "table's",
+              exclusion.text);
+  }
+}
+
+void choose_columns(SourceTable& table, const Relation& root, const Leaves& leaves,
+                    const std::vector<Exclusion>& exclusions, int version) {
   for (const Attribute& attribute : root.columns) {
     SourceColumn& column = table.columns.emplace_back(attribute);
-    column.is_carried = !std::ranges::contains(job.excluded_columns, cat("{}.{}", table.name, column.name));
+    column.is_carried = std::ranges::none_of(exclusions, [&](const Exclusion& one) {
+      return one.column == column.name && one.tables.matches({{root.schema}, root.name});
+    });
     for (const Relation* leaf : leaves) {
       const auto own = std::ranges::find(leaf->columns, column.name, &Attribute::name);
       if (own == leaf->columns.end()) continue;
@@ -48,13 +78,6 @@ void choose_columns(SourceTable& table, const Relation& root, const Leaves& leav
       table.warnings.push_back(
           cat("column {} is left out: it is generated, and the log does not carry it", column.name));
     }
-  }
-  for (const std::string& excluded : job.excluded_columns) {
-    const std::size_t dot = excluded.rfind('.');
-    // It may have been renamed, and must not come through under its new name.
-    if (excluded.substr(0, dot) == table.name &&
-        !std::ranges::contains(table.columns, excluded.substr(dot + 1), &SourceColumn::name))
-      table.refusal = cat("exclude-columns names {}, which is no column of the table", excluded);
   }
   if (table.carried().empty()) table.refusal = "it has no column to carry";
 }
@@ -93,13 +116,14 @@ void choose_key(SourceTable& table, const Relation& root, const Leaves& leaves) 
   table.key_constraint = key->constraint;
 }
 
-SourceTable describe(const Relation& root, const Leaves& leaves, const Stream& job, int version) {
+SourceTable describe(const Relation& root, const Leaves& leaves, const Stream& job,
+                     const std::vector<Exclusion>& exclusions, int version) {
   SourceTable table{.name = cat("{}.{}", root.schema, root.name),
                     .target = target_of(job, root.schema, root.name),
                     .oid = root.oid,
                     .highest_number = root.highest_number,
                     .is_partitioned = root.kind == 'p'};
-  choose_columns(table, root, leaves, job, version);
+  choose_columns(table, root, leaves, exclusions, version);
   choose_key(table, root, leaves);
   for (const Relation* leaf : leaves) {
     table.leaves.push_back(static_cast<const Leaf&>(*leaf));
@@ -137,7 +161,8 @@ std::vector<const SourceColumn*> SourceTable::carried() const {
 
 std::vector<CellMaker> SourceTable::cell_makers(std::set<std::string>& noted) const {
   std::vector<CellMaker> makers;
-  for (const SourceColumn* column : carried()) makers.emplace_back(column->name, column->type, noted);
+  for (const SourceColumn* column : carried())
+    makers.emplace_back(column->name, column->type, noted, std::ranges::contains(key, column->name));
   return makers;
 }
 
@@ -168,11 +193,13 @@ std::vector<SourceTable> read_source_tables(Connection& connection, const Stream
     if (relations.at(oid).kind != 'p') of_root.push_back(&relations.at(oid));
   }
   const std::string origin = read_origin(connection, job.slot);
+  const std::vector<Exclusion> exclusions(job.excluded_columns.begin(), job.excluded_columns.end());
   std::vector<SourceTable> tables;
   for (const auto& [root, of_root] : leaves) {
-    tables.push_back(describe(relations.at(root), of_root, job, connection.server_version()));
+    tables.push_back(describe(relations.at(root), of_root, job, exclusions, connection.server_version()));
     tables.back().origin = origin;
   }
+  for (const Exclusion& exclusion : exclusions) refuse_stale_exclusion(exclusion, tables);
   refuse_namesakes(tables);
   std::ranges::sort(tables, {}, &SourceTable::name);
   return tables;

@@ -78,7 +78,13 @@ void CellMaker::append(std::string& row, std::string_view text) const {
 }
 
 void CellMaker::append_scalar(std::string& row, std::string_view text) const {
+  if (type_.labels && !type_.labels->contains(text))
+    fail(Fault::kDamaged, "column {} has had a label that its type no longer has", column_);
   if (type_.value.kind == Primitive::kString) return append_cell(row, text);
+  if (is_key_ && (text.ends_with("infinity") || text == "24:00:00"))
+    warnings_->insert(
+        cat("key column {} has {}, which Iceberg cannot tell from the nearest value that it holds", column_,
+            text));
   if (write_cell(row, [&] { return append_value(row, type_.value, text); })) return;
   if (type_.value.kind != Primitive::kDecimal || text != "NaN")
     fail(Fault::kRefused, "column {} has the value '{}', which an Iceberg {} cannot hold", column_,

@@ -69,6 +69,12 @@ CASES = {
         "CREATE TYPE size AS ENUM ('s'); ALTER TABLE t ADD b size; UPDATE t SET b = 's'",
         "ALTER TYPE size RENAME VALUE 's' TO 'small'",
     ),
+    "enum_label_added_used_and_renamed": Case(
+        "CREATE TYPE size AS ENUM ('s'); CREATE TABLE t (id int PRIMARY KEY, b size)",
+        "ALTER TYPE size ADD VALUE 'lagre'",
+        "INSERT INTO t VALUES (1, 'lagre'); ALTER TYPE size RENAME VALUE 'lagre' TO 'large'",
+        may_reload=True,
+    ),
     "column_renamed_and_its_name_reused": _case(
         "ALTER TABLE t ADD x int; UPDATE t SET x = 1 WHERE id = 1; ALTER TABLE t RENAME x TO y;"
         "ALTER TABLE t ADD x int"

@@ -114,3 +114,22 @@ def test_a_partition_that_joins_empty_costs_no_reload(stream, database):
     stream.assert_catches_up()
 
     assert database.copies() == copies
+
+
+def test_a_partition_that_joined_empty_and_comes_back_with_rows_is_loaded(stream, database):
+    attach = "ALTER TABLE t ATTACH PARTITION t1 FOR VALUES FROM (0) TO (10)"
+    database.sql(
+        "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id);"
+        "CREATE TABLE t1 (id int PRIMARY KEY)"
+    )
+    stream.settings["tables"] = ["public.t"]
+    with stream.running():
+        stream.wait_until(lambda: stream.has("t"), "the table is loaded")
+        database.sql(attach)
+        stream.wait_until(lambda: database.published_tables() == {"t1"}, "the partition joins")
+        database.sql("INSERT INTO t VALUES (1)")
+        stream.wait_until(lambda: stream.ids("t") == [1], "its row arrives")
+        database.sql("ALTER TABLE t DETACH PARTITION t1")
+        stream.wait_until(lambda: stream.ids("t") == [], "its row goes")
+        database.sql(attach)
+        stream.wait_until(lambda: stream.ids("t") == [1], "its row is back")

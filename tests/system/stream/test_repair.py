@@ -189,3 +189,11 @@ def test_the_manuals_query_joins_both_sides_in_duckdb(stream, database):
         found = duckdb.execute(query).fetchall()
 
     assert found == [(1, "extra"), (2, "different"), (11, "missing")]
+
+
+def test_a_run_that_meets_a_lost_file_loads_the_table_again(stream, database):
+    stream.catch_up()
+    storage.delete(files_of(stream.files("items"))[0]["file_path"])
+    database.sql("UPDATE items SET stock = 0 WHERE id = 1")
+
+    assert "does not exist" in stream.assert_catches_up().stderr

@@ -227,3 +227,48 @@ def test_a_slot_that_the_server_gave_up_leads_to_a_reload(target):
         stream.assert_catches_up()
 
         assert database.slots()[stream.slot]["wal_status"] == "reserved"
+
+
+@pytest.mark.usefixtures("items")
+@pytest.mark.parametrize(
+    "churn", ["TRUNCATE scratch", "DROP TABLE scratch; CREATE TABLE scratch (id int PRIMARY KEY)"]
+)
+def test_a_table_that_keeps_changing_holds_up_no_other(stream, database, churn):
+    database.sql("CREATE TABLE scratch (id int PRIMARY KEY)")
+    stream.catch_up()
+
+    with stream.running(), database.writing(churn):
+        database.sql("DELETE FROM items WHERE id > 1")
+        stream.wait_until(lambda: stream.ids("items") == [1], "the other table goes on")
+
+
+def test_a_table_that_cannot_be_loaded_does_not_pin_the_slot(stream, database):
+    role = f"owner_{stream.name}"
+    database.sql(
+        f"CREATE ROLE {role} LOGIN REPLICATION PASSWORD 'owner-password';"
+        f"GRANT CREATE ON DATABASE {database.name} TO {role};"
+        f"CREATE TABLE t (id int PRIMARY KEY); ALTER TABLE t OWNER TO {role};"
+        "ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY"
+    )
+    address = database.uri.rpartition("@")[2]
+    stream.settings["source"] = {"postgres": f"postgresql://{role}:owner-password@{address}"}
+    stream.catch_up(exit_code=1)
+    database.sql("INSERT INTO t VALUES (1)")
+    written = database.position()
+
+    assert "row-level security" in stream.catch_up(exit_code=1).table["error"]
+
+    assert stream.confirmed() >= written
+
+
+def test_an_excluded_column_does_not_come_through_under_another_tables_name(stream, database):
+    database.sql("CREATE TABLE t (id int PRIMARY KEY, secret text); INSERT INTO t VALUES (1, 'x')")
+    stream.settings["exclude-columns"] = ["public.t.secret"]
+    stream.catch_up()
+    database.sql("ALTER TABLE t RENAME TO renamed")
+
+    assert "public.t.secret" in stream.catch_up(exit_code=1).tables["app.renamed"]["error"]
+
+    stream.settings["exclude-columns"] = ["public.*.secret"]
+    stream.catch_up()
+    assert stream.rows("renamed") == [{"id": 1}]

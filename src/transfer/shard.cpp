@@ -1,0 +1,163 @@
+#include "transfer/shard.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <queue>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "storage/path.h"
+
+namespace serac {
+namespace {
+
+constexpr std::int64_t kVersion = 1;
+
+constexpr std::array<std::pair<Fault, std::string_view>, 3> kLastingFaults{
+    {{Fault::kNotFound, "not-found"}, {Fault::kDamaged, "damaged"}, {Fault::kRefused, "refused"}}};
+
+// A list of what may travel, so that a new kind of secret cannot slip through.
+bool is_public(const Properties& properties, std::string_view key) {
+  constexpr std::array kPrefixes{"s3.endpoint",
+                                 "s3.region",
+                                 "s3.path-style-access",
+                                 "s3.checksum-enabled",
+                                 "s3.conditional-writes",
+                                 "s3.retry.",
+                                 "s3.server-side-copy",
+                                 "s3.sse.type",
+                                 "client.region",
+                                 "client.assume-role.arn",
+                                 "client.assume-role.region",
+                                 "aws.region",
+                                 "gcs.service.host",
+                                 "gcs.no-auth",
+                                 "gcs.use-machine-account",
+                                 "adls.endpoint",
+                                 "adls.authority-host",
+                                 "hdfs.authentication",
+                                 "hdfs.http-addresses",
+                                 "hdfs.user",
+                                 "http-client.connection-timeout-ms",
+                                 "http-client.socket-timeout-ms",
+                                 "s3.role-arn"};
+  // Except with a customer's own key, it only names one.
+  if (key == "s3.sse.key")
+    return find_property(properties, {"s3.sse.type"}).transform(to_lower).value_or("custom") != "custom";
+  const bool has_login = properties.find(key)->second.find_first_of("@?") != std::string::npos;
+  return !has_login &&
+         std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return key.starts_with(prefix); });
+}
+
+Json describe_storage(const Storage& storage) {
+  Json mounts = Json::array();
+  for (const auto& [prefix, properties] : storage.mounts()) {
+    Properties shown;
+    for (const auto& [key, value] : properties) {
+      if (is_public(properties, key)) shown.emplace(key, value);
+    }
+    mounts.push_back(Json::object({{"prefix", prefix}, {"properties", shown}}));
+  }
+  return mounts;
+}
+
+Storage open_storage(const Json& mounts, const std::string& variable) {
+  const Json own = Json::parse_or_null(environment_variable(variable).value_or("{}"));
+  if (!own.is_object()) fail(Fault::kUsage, "{} must be a JSON object of storage properties", variable);
+  Storage storage(own.properties());
+  for (const Json& mount : mounts.items()) {
+    Properties properties = overlay(mount["properties"].properties(), own.properties());
+    if (mount.string("prefix").empty())
+      storage = Storage(std::move(properties));
+    else
+      storage.mount(mount.string("prefix"), std::move(properties));
+  }
+  return storage;
+}
+
+}  // namespace
+
+std::vector<std::vector<std::size_t>> divide_evenly(const std::vector<CopyTask>& tasks,
+                                                    std::size_t most_groups) {
+  std::vector<std::size_t> largest_first(tasks.size());
+  std::ranges::iota(largest_first, 0);
+  std::ranges::stable_sort(largest_first, std::greater{},
+                           [&](std::size_t index) { return tasks[index].size; });
+  std::vector<std::vector<std::size_t>> groups(std::min(most_groups, tasks.size()));
+  using Load = std::pair<std::uint64_t, std::size_t>;
+  std::priority_queue<Load, std::vector<Load>, std::greater<>> lightest;
+  for (std::size_t group = 0; group < groups.size(); ++group) lightest.emplace(0, group);
+  for (const std::size_t index : largest_first) {
+    const auto [bytes, group] = lightest.top();
+    lightest.pop();
+    groups[group].push_back(index);
+    lightest.emplace(bytes + tasks[index].size + 1, group);
+  }
+  return groups;
+}
+
+Json shard_without_files(const Storage& source, const Storage& target, const Strings& roots,
+                         std::uint64_t bytes_per_second) {
+  return Json::object({{"version", kVersion},
+                       {"source", describe_storage(source)},
+                       {"target", describe_storage(target)},
+                       {"roots", roots},
+                       {"bytes-per-second", bytes_per_second}});
+}
+
+void add_to_shard(Json& shard, const CopyTask& task) {
+  shard.edit("files").push_back(Json::object(
+      {{"from", task.from}, {"to", task.to}, {"size", task.size}, {"any-size", task.accept_other_size}}));
+}
+
+Json run_shard(const Json& shard) {
+  if (shard.integer("version") != kVersion)
+    fail(Fault::kUsage, "the shard is of version {}, and this serac reads version {}",
+         shard.integer("version"), kVersion);
+  const Storage source = open_storage(shard["source"], "SERAC_SOURCE_PROPERTIES");
+  Storage target = open_storage(shard["target"], "SERAC_TARGET_PROPERTIES");
+  std::vector<CopyTask> tasks;
+  for (const Json& file : shard["files"].items())
+    tasks.push_back({file.string("from"), file.string("to"), static_cast<std::uint64_t>(file.integer("size")),
+                     file["any-size"] == Json(true)});
+  TransferResources resources({.bytes_per_second = static_cast<std::uint64_t>(
+                                   shard.optional_integer("bytes-per-second").value_or(0))});
+  Json result = Json::object({{"shard", shard["shard"]}});
+  std::vector<Json> copies(tasks.size());
+  try {
+    Copier copier(source, target, shard["roots"].strings(), resources, [](std::uint64_t) {});
+    resources.pool().for_each(tasks.size(), [&](std::size_t index) {
+      const std::int64_t start_ms = now_ms();
+      const CopyResult copy = copier.copy(tasks[index]);
+      copies[index] = Json::object({{"copied", copy.copied},
+                                    {"size", copy.size},
+                                    {"start-ms", start_ms},
+                                    {"duration-ms", now_ms() - start_ms}});
+    });
+    copier.flush();
+    result.set("files", Json::array(std::move(copies)));
+  } catch (const Error& error) {
+    const auto* const lasting =
+        std::ranges::find(kLastingFaults, error.fault(), &std::pair<Fault, std::string_view>::first);
+    if (lasting == kLastingFaults.end()) throw;
+    result.set("fault", lasting->second);
+    result.set("error", error.what());
+  }
+  return result;
+}
+
+std::vector<ShardedCopy> copies_in(const Json& result) {
+  for (const auto& [fault, name] : kLastingFaults) {
+    if (result["fault"].text() == name) throw Error(fault, result.string("error"));
+  }
+  std::vector<ShardedCopy> copies;
+  for (const Json& file : result["files"].items())
+    copies.push_back({{file["copied"].boolean(), static_cast<std::uint64_t>(file.integer("size"))},
+                      file.integer("start-ms"),
+                      file.integer("duration-ms")});
+  return copies;
+}
+
+}  // namespace serac
