@@ -1,36 +1,59 @@
-"""Times serac against `cp -r` on local disk and rclone to MinIO, then measures the rest."""
+"""Runs the benchmarks, and prints a table for each."""
 
 import argparse
-import statistics
+import os
 import tempfile
-from contextlib import ExitStack
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from tests.system.support import environment
-from tests.system.support.minio import Minio
 
-from .destinations import Destination, LocalDisk, ObjectStore
+from .copying.local import measure_local
+from .copying.remote import measure_remote
 from .failover.report import measure_failover
 from .migration.report import measure_migration
-from .race import SERAC_NAME, race
+from .rewrite.history import measure_history
+from .rewrite.increment import measure_increment
+from .scaling import measure_scaling
 from .service.report import measure_service
+from .spark_engine.report import measure_spark_engine
+from .storage_requests import count_commit_requests, count_idle_requests
 from .stream.report import SIZES, measure_streams
-from .workloads import WORKLOADS, write_table
+from .workloads import WORKLOADS
 
-HEADER = """\
-| Table | To | serac, s | Rival | Rival, s | serac / rival |
-|---|---|--:|---|--:|--:|"""
+DELAY_MS = 30
+
+
+# Each takes a scratch folder of its own, and the options.
+PARTS: dict[str, Callable[[Path, argparse.Namespace], None]] = {
+    "local": lambda at, o: measure_local(at, o.tables, o.runs, o.scale),
+    "minio": lambda at, o: measure_remote(at, o.tables, o.runs, o.scale),
+    "latency": lambda at, o: measure_remote(at, o.tables, o.runs, o.scale, DELAY_MS),
+    "history": lambda at, o: measure_history(at, o.runs, o.scale),
+    "increment": lambda at, o: measure_increment(at, o.runs, o.scale),
+    "requests": lambda at, o: count_commit_requests(at, o.scale),
+    "idle": lambda at, o: count_idle_requests(at, o.scale),
+    "scaling": lambda at, o: measure_scaling(at, o.runs, o.scale),
+    "service": lambda at, o: measure_service(at, o.scale),
+    "failover": lambda at, o: measure_failover(at, o.scale),
+    "migration": lambda at, o: measure_migration(at, o.scale, o.runs),
+    "stream": lambda at, o: measure_streams(at, o.rows, o.runs, o.scale),
+    "spark": lambda at, o: measure_spark_engine(at, o.runs, o.scale),
+}
+COPIES = ["local", "minio", "latency"]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument(
         "--only",
-        choices=("copy", "service", "failover", "migration", "stream"),
-        help="default: all",
+        nargs="+",
+        choices=(*PARTS, "copy"),
+        help=f"default: all; copy stands for {', '.join(COPIES)}",
     )
-    parser.add_argument("--table", choices=WORKLOADS, help="default: both")
-    parser.add_argument("--to", choices=("local", "minio"), help="default: both")
+    parser.add_argument("--table", choices=WORKLOADS, help="of the copies (default: both)")
+    parser.add_argument("--to", choices=COPIES, help="the one of the copies to run")
     parser.add_argument("--runs", type=int, default=5, help="of each command (default: 5)")
     parser.add_argument(
         "--rows",
@@ -39,72 +62,38 @@ def parse_arguments() -> argparse.Namespace:
         default=SIZES,
         help="of the stream's table (default: 3M, 50M)",
     )
-    parser.add_argument("--scale", type=float, default=1, help="multiplies snapshots and tables")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the sizes")
     parser.add_argument(
         "--folder",
         type=Path,
         default=environment.ROOT / "build",  # /tmp is often in memory, where sync costs nothing.
         help="on the disk to measure (default: build/)",
     )
-    arguments = parser.parse_args()
-    if arguments.runs < 1:
+    options = parser.parse_args()
+    if options.runs < 1:
         parser.error("--runs must be at least 1")
-    if arguments.table or arguments.to:
-        arguments.only = arguments.only or "copy"
-    return arguments
+    options.tables = [options.table] if options.table else list(WORKLOADS)
+    return options
 
 
-def summary(seconds: list[float]) -> str:
-    return f"{statistics.median(seconds):.2f} ({min(seconds):.2f}-{max(seconds):.2f})"
-
-
-def print_rows(table: str, destination: str, seconds: dict[str, list[float]]) -> None:
-    own = seconds.pop(SERAC_NAME)
-    for rival, theirs in seconds.items():
-        ratio = statistics.median(own) / statistics.median(theirs)
-        cells = (table, destination, summary(own), rival, summary(theirs), f"{ratio:.2f}")
-        print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def measure_copies(arguments: argparse.Namespace, scratch: Path) -> None:
-    with ExitStack() as stack:
-        destinations: list[Destination] = []
-        if arguments.to != "minio":
-            destinations.append(LocalDisk(scratch / "replica"))
-        if arguments.to != "local":
-            destinations.append(ObjectStore(stack.enter_context(Minio(scratch / "minio", "bench"))))
-
-        print(HEADER, flush=True)
-        for name in [arguments.table] if arguments.table else WORKLOADS:
-            workload = WORKLOADS[name].scaled(arguments.scale)
-            table = write_table(workload, scratch / name)
-            size = sum(path.stat().st_size for path in table.folder.glob("*/*"))
-            label = f"{workload.files:,} files, {workload.snapshots} snapshots, {size >> 20:,} MiB"
-            for destination in destinations:
-                seconds = race(workload, table, destination, arguments.runs)
-                print_rows(label, destination.name, seconds)
+def chosen_parts(options: argparse.Namespace) -> list[str]:
+    names = options.only or (["copy"] if options.table or options.to else PARTS)
+    copies = [options.to] if options.to else COPIES
+    return [part for name in names for part in (copies if name == "copy" else [name])]
 
 
 def main() -> None:
-    arguments = parse_arguments()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="bench-", dir=arguments.folder) as folder:
-        scratch = Path(folder).resolve()
-        environment.isolate(scratch)
-        if arguments.only in (None, "copy"):
-            measure_copies(arguments, scratch)
-            print()
-        if arguments.only in (None, "service"):
-            measure_service(scratch, arguments.scale)
-            print()
-        if arguments.only in (None, "failover"):
-            measure_failover(scratch, arguments.scale)
-            print()
-        if arguments.only in (None, "migration"):
-            measure_migration(scratch, arguments.scale, arguments.runs)
-            print()
-        if arguments.only in (None, "stream"):
-            measure_streams(scratch, arguments.rows, arguments.runs, arguments.scale)
+    options = parse_arguments()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    for name in chosen_parts(options):
+        print(f"## {name}\n", flush=True)
+        start, load = time.perf_counter(), os.getloadavg()[0]
+        with tempfile.TemporaryDirectory(prefix="bench-", dir=options.folder) as folder:
+            scratch = Path(folder).resolve()
+            environment.isolate(scratch)
+            PARTS[name](scratch, options)
+        loads = f"{load:.1f} before and {os.getloadavg()[0]:.1f} after"
+        print(f"\nTook {time.perf_counter() - start:.0f} s; load average {loads}.\n", flush=True)
 
 
 if __name__ == "__main__":

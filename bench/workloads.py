@@ -1,16 +1,27 @@
-"""The tables that are copied, written with PyIceberg."""
+"""The tables that are copied: Hadoop-style tables of Parquet files, one manifest to a commit."""
 
+import json
+import os
 import random
+import time
+import uuid
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import pyarrow as pa
 import pyarrow.parquet
-from pyiceberg.catalog.memory import InMemoryCatalog
 
-SCHEMA = pa.schema([("id", pa.int64()), ("payload", pa.binary())])
+from .manifests import TABLE_SCHEMA, Record, data_file, write_manifest, write_manifest_list
+
 ROW_BYTES = 1024
+_FILES_PER_FOLDER = 1000
+_SCHEMA = pa.schema(
+    [
+        pa.field("id", pa.int64(), metadata={"PARQUET:field_id": "1"}),
+        pa.field("payload", pa.binary(), metadata={"PARQUET:field_id": "2"}),
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -18,7 +29,9 @@ class Workload:
     name: str
     snapshots: int
     files_per_snapshot: int
-    rows_per_file: int
+    rows_per_file: int = 1
+    hard_links: bool = False  # The files of a folder share their bytes, which is quick to write.
+    live_commits: int | None = None  # Each commit drops the files of those before so many.
 
     @property
     def files(self) -> int:
@@ -31,6 +44,9 @@ class Workload:
     def scaled(self, factor: float) -> Self:
         return replace(self, snapshots=max(1, round(self.snapshots * factor)))
 
+    def __str__(self) -> str:
+        return f"{self.files:,} files, {self.snapshots:,} snapshots"
+
 
 WORKLOADS = {
     each.name: each
@@ -41,35 +57,144 @@ WORKLOADS = {
 }
 
 
-@dataclass(frozen=True)
 class SourceTable:
-    folder: Path
-    metadata_file: Path
+    def __init__(self, workload: Workload, folder: Path, location: str) -> None:
+        self.folder = folder
+        self.location = location
+        self.version = 0
+        self.snapshots: list[Record] = []
+        self.manifests: list[Record] = []  # Of the current snapshot, newest first.
+        self._workload = workload
+        self._random = random.Random(folder.name)
+        self._uuid = self._new_uuid()
+        self._files = 0
+        self._metadata_log: list[Record] = []
+        (folder / "metadata").mkdir(parents=True)
+
+    @property
+    def metadata_file(self) -> Path:
+        return self.folder / f"metadata/v{self.version}.metadata.json"
+
+    @property
+    def metadata_location(self) -> str:
+        return f"{self.location}/metadata/v{self.version}.metadata.json"
+
+    def commit(self, files: int, snapshots: int = 1) -> None:
+        if self.snapshots:
+            written_ms = self.snapshots[-1]["timestamp-ms"]
+            self._metadata_log.append(
+                {"metadata-file": self.metadata_location, "timestamp-ms": written_ms}
+            )
+        for _ in range(snapshots):
+            self._add_snapshot(files)
+        self._write_metadata()
+
+    def _new_uuid(self) -> str:
+        return str(uuid.UUID(int=self._random.getrandbits(128), version=4))
+
+    def _add_snapshot(self, count: int) -> None:
+        snapshot_id, sequence_number = self._random.getrandbits(63), len(self.snapshots) + 1
+        files = [self._add_file() for _ in range(count)]
+        name = f"metadata/{self._new_uuid()}-m0.avro"
+        manifest = write_manifest(
+            self.folder / name, f"{self.location}/{name}", snapshot_id, sequence_number, files
+        )
+        manifests = [manifest, *self.manifests]
+        self.manifests = manifests[: self._workload.live_commits]
+        name = f"metadata/snap-{snapshot_id}-1-{self._new_uuid()}.avro"
+        write_manifest_list(self.folder / name, snapshot_id, sequence_number, self.manifests)
+        summary = {
+            "operation": "append" if len(manifests) == len(self.manifests) else "overwrite",
+            "added-data-files": count,
+            "added-records": manifest["added_rows_count"],
+            "added-files-size": sum(each["file_size_in_bytes"] for each in files),
+            "total-data-files": sum(each["added_files_count"] for each in self.manifests),
+            "total-records": sum(each["added_rows_count"] for each in self.manifests),
+            "total-delete-files": 0,
+        }
+        snapshot = {
+            "snapshot-id": snapshot_id,
+            "sequence-number": sequence_number,
+            "timestamp-ms": time.time_ns() // 1_000_000,
+            "manifest-list": f"{self.location}/{name}",
+            "summary": {key: str(value) for key, value in summary.items()},
+            "schema-id": 0,
+        }
+        if self.snapshots:
+            snapshot["parent-snapshot-id"] = self.snapshots[-1]["snapshot-id"]
+        self.snapshots.append(snapshot)
+
+    def _add_file(self) -> Record:
+        folder, place = divmod(self._files, _FILES_PER_FOLDER)
+        data = f"data/{folder:04}" if folder else "data"
+        name = f"{data}/{place:05}-{self._new_uuid()}.parquet"
+        path = f"{self.folder}/{name}"
+        if place == 0:
+            Path(path).parent.mkdir(parents=True)
+        if place and self._workload.hard_links:
+            os.link(self._written.path, path)
+        else:
+            rows = self._workload.rows_per_file
+            ids = range(self._files * rows, (self._files + 1) * rows)
+            self._written: _ParquetFile = _write_parquet(path, ids)
+        self._files += 1
+        return data_file(f"{self.location}/{name}", self._written.size, self._written.ids)
+
+    def _write_metadata(self) -> None:
+        current = self.snapshots[-1]
+        metadata = {
+            "format-version": 2,
+            "table-uuid": self._uuid,
+            "location": self.location,
+            "last-sequence-number": current["sequence-number"],
+            "last-updated-ms": current["timestamp-ms"],
+            "last-column-id": 2,
+            "current-schema-id": 0,
+            "schemas": [TABLE_SCHEMA],
+            "default-spec-id": 0,
+            "partition-specs": [{"spec-id": 0, "fields": []}],
+            "last-partition-id": 999,
+            "default-sort-order-id": 0,
+            "sort-orders": [{"order-id": 0, "fields": []}],
+            "properties": {},
+            "current-snapshot-id": current["snapshot-id"],
+            "refs": {"main": {"snapshot-id": current["snapshot-id"], "type": "branch"}},
+            "snapshots": self.snapshots,
+            "snapshot-log": [
+                {key: each[key] for key in ("snapshot-id", "timestamp-ms")}
+                for each in self.snapshots
+            ],
+            "metadata-log": self._metadata_log,
+        }
+        self.version += 1
+        self.metadata_file.write_text(json.dumps(metadata))
+        (self.folder / "metadata/version-hint.text").write_text(str(self.version))
 
 
-def write_table(workload: Workload, folder: Path) -> SourceTable:
-    (folder / "data").mkdir(parents=True)
-    catalog = InMemoryCatalog("bench", warehouse=f"file://{folder}")
-    catalog.create_namespace("bench")
-    # One transaction leaves one metadata file, so cp and rclone copy no file that serac skips.
-    with catalog.create_table_transaction("bench.table", SCHEMA, f"file://{folder}") as transaction:
-        for first in range(0, workload.files, workload.files_per_snapshot):
-            numbers = range(first, first + workload.files_per_snapshot)
-            paths = [_write_file(folder, number, workload.rows_per_file) for number in numbers]
-            transaction.add_files(paths, check_duplicate_files=False)
-    (metadata_file,) = folder.glob("metadata/*.metadata.json")
-    return SourceTable(folder, metadata_file)
+def write_table(workload: Workload, folder: Path, location: str | None = None) -> SourceTable:
+    """With a `location`, the table's paths are those that it will have once uploaded."""
+    table = SourceTable(workload, folder, location or folder.as_uri())
+    # One metadata file for all snapshots, so that cp and rclone copy no file that serac skips.
+    table.commit(workload.files_per_snapshot, workload.snapshots)
+    return table
 
 
-def _write_file(folder: Path, number: int, rows: int) -> str:
+@dataclass(frozen=True)
+class _ParquetFile:
+    path: str
+    size: int
+    ids: range
+
+
+def _write_parquet(path: str, ids: range) -> _ParquetFile:
     """The payload is random, so that nothing on the way can compress it."""
-    generator = random.Random(number)
-    columns = {
-        "id": range(number * rows, (number + 1) * rows),
-        "payload": [generator.randbytes(ROW_BYTES) for _ in range(rows)],
-    }
-    path = folder / "data" / f"{number:05}.parquet"
+    payload = pa.py_buffer(os.urandom(len(ids) * ROW_BYTES))
+    values = pa.Array.from_buffers(pa.binary(ROW_BYTES), len(ids), [None, payload])
     pyarrow.parquet.write_table(
-        pa.table(columns, SCHEMA), path, compression="none", use_dictionary=False
+        pa.table([ids, values.cast(pa.binary())], schema=_SCHEMA),
+        path,
+        compression="none",
+        use_dictionary=False,
+        write_statistics=["id"],
     )
-    return f"file://{path}"
+    return _ParquetFile(path, Path(path).stat().st_size, ids)

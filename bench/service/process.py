@@ -13,6 +13,8 @@ from pathlib import Path
 
 from tests.system.support.environment import SERAC, free_port, wait_until
 
+from ..timing import cpu_seconds
+
 TOKEN = "token-of-the-benchmark"
 JOB = "replications/job"
 
@@ -40,9 +42,7 @@ class Service:
         wait_until(are_current, f"{tables} tables are current")
 
     def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        user, system = fields[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return cpu_seconds(self.pid)
 
     def peak_mebibytes(self) -> float:
         status = Path(f"/proc/{self.pid}/status").read_text()

@@ -1,0 +1,95 @@
+"""Two MinIO servers, each with credentials of its own and perhaps behind a proxy."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.system.support.environment import TOOLS
+from tests.system.support.minio import Minio
+
+from .proxy import Proxy
+from .timing import cpu_seconds, run
+
+RCLONE = [str(TOOLS / "rclone"), "--config="]
+
+
+@dataclass(frozen=True)
+class Store:
+    server: Minio
+    proxy: Proxy | None
+
+    @property
+    def properties(self) -> dict[str, str]:
+        """For the contenders. Set-up and checks go straight to the server."""
+        return (self.proxy or self.server).properties
+
+    def new_location(self) -> str:
+        return f"s3://{self.server.create_bucket()}/root"
+
+    def upload(self, folder: Path, location: str) -> None:
+        """Adds the files that are new, or have changed."""
+        remote = rclone_remote(location, self.server.properties)
+        run([*RCLONE, "copy", folder, remote, "--transfers=16", "--checksum", "--s3-no-head"])
+
+    def sizes(self, location: str) -> list[int]:
+        bucket = location.split("/")[2]
+        pages = self.server.s3.get_paginator("list_objects_v2").paginate(Bucket=bucket)
+        return sorted(each["Size"] for page in pages for each in page["Contents"])
+
+    def remove(self, location: str) -> None:
+        # MinIO deletes objects in the background, which would slow the next run.
+        shutil.rmtree(self.server.folder / "data" / location.removeprefix("s3://"))
+
+
+@dataclass(frozen=True)
+class Stores:
+    source: Store
+    target: Store
+
+    def take_requests(self) -> Counter[str]:
+        """What the proxies have passed on since the last call, by method."""
+        proxies = [each.proxy for each in (self.source, self.target) if each.proxy]
+        return sum((each.take_requests() for each in proxies), Counter())
+
+    def server_cpu_seconds(self) -> float:
+        return sum(cpu_seconds(each.server.process.pid) for each in (self.source, self.target))
+
+    def proxy_cpu_seconds(self) -> float:
+        proxies = [each.proxy for each in (self.source, self.target) if each.proxy]
+        return sum(cpu_seconds(each.process.pid) for each in proxies)
+
+    def serac_flags(self, *, direct: bool = False) -> list[str]:
+        return [
+            f"--{side}-property={key}={value}"
+            for side, store in (("source", self.source), ("target", self.target))
+            for key, value in (store.server if direct else store).properties.items()
+        ]
+
+
+@contextmanager
+def two_stores(folder: Path, proxy_delay_ms: int | None) -> Iterator[Stores]:
+    with ExitStack() as stack:
+
+        def start(name: str) -> Store:
+            server = stack.enter_context(Minio(folder / f"{name}-minio", name))
+            if proxy_delay_ms is None:
+                return Store(server, None)
+            return Store(server, stack.enter_context(Proxy(server, proxy_delay_ms)))
+
+        yield Stores(start("source"), start("target"))
+
+
+def rclone_remote(location: str, properties: Mapping[str, str]) -> str:
+    options = [
+        f"{key.removeprefix('s3.').replace('-', '_')}='{value}'"
+        for key, value in properties.items()
+    ]
+    return f":s3,provider=Minio,{','.join(options)}:{location.removeprefix('s3://')}"
+
+
+def describe(requests: Counter[str]) -> str:
+    methods = ", ".join(f"{count:,} {method}" for method, count in sorted(requests.items()))
+    return f"{requests.total():,} ({methods})" if requests else "0"
