@@ -44,3 +44,13 @@ target_include_directories(unit_tests PRIVATE tests/unit)
 target_link_libraries(unit_tests PRIVATE serac_cli GTest::gtest_main)
 # Tests are quicker to compile and run unoptimised than to optimise.
 target_compile_options(unit_tests PRIVATE -O0)
+
+# The real engine, with the definitions in seams.cpp and catalog.cpp in place of its own.
+file(GLOB simulation_sources CONFIGURE_DEPENDS tests/simulation/*.cpp)
+add_executable(simulation ${simulation_sources})
+target_include_directories(simulation PRIVATE tests)
+target_link_libraries(simulation PRIVATE serac_failover serac_migrate serac_stream GTest::gtest_main)
+target_compile_options(simulation PRIVATE -O1)
+foreach(symbol getrandom _ZN5serac6now_msEv _ZN5serac14steady_secondsEv _ZN5serac6Copier5flushEv)
+  target_link_options(simulation PRIVATE LINKER:--wrap=${symbol})
+endforeach()

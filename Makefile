@@ -5,13 +5,13 @@ TEST_ENV := $(CURDIR)/.envs/test
 WITH_BUILD_TOOLS := PATH="$(BUILD_ENV)/bin:$$PATH"
 PYTHON := "$(TEST_ENV)/bin/python"
 RUFF := "$(TEST_ENV)/bin/ruff"
-CPP_FILES = $(shell find src tests/unit -name '*.cpp' -o -name '*.cc' -o -name '*.h' -o -name '*.hpp')
+CPP_FILES = $(shell find src tests/unit tests/simulation -name '*.cpp' -o -name '*.cc' -o -name '*.h' -o -name '*.hpp')
 
 BUILD_TOOLS := .envs/build/.created
 TEST_TOOLS := .envs/test/.requirements-installed
 JARS := .envs/jars/.created
 
-.PHONY: build demo unit unit-sanitized system test test-full lint lint-cpp lint-python format bench
+.PHONY: build demo unit unit-sanitized simulate soak fuzz system test test-full lint lint-cpp lint-python format bench
 
 # The targets share build folders, and ninja already uses every core.
 .NOTPARALLEL:
@@ -31,12 +31,26 @@ unit-sanitized: build/sanitize/build.ninja
 	$(WITH_BUILD_TOOLS) cmake --build --preset sanitize --target unit_tests
 	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 build/sanitize/unit_tests --gtest_brief=1
 
+simulate: build/build.ninja
+	$(WITH_BUILD_TOOLS) cmake --build --preset release --target simulation
+	build/simulation --gtest_brief=1
+
+# For each of the four kinds of job.
+soak: export SEEDS ?= 25000
+soak: simulate
+
+# For each parser.
+fuzz: export FUZZ_SECONDS ?= 60
+fuzz: export FUZZ_SEED ?= $(shell date +%s)
+fuzz: export GTEST_FILTER = Fuzz*
+fuzz: unit-sanitized
+
 system: build $(TEST_TOOLS) $(JARS)
 	$(PYTHON) -m pytest tests/system -m "not full" $(ARGS)
 
-test: unit unit-sanitized system
+test: unit unit-sanitized simulate system
 
-test-full: unit unit-sanitized build $(TEST_TOOLS) $(JARS)
+test-full: unit unit-sanitized simulate build $(TEST_TOOLS) $(JARS)
 	$(PYTHON) -m pytest tests/system $(ARGS)
 
 lint: lint-python lint-cpp

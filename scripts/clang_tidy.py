@@ -20,7 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 TOOLCHAIN = ROOT / ".envs" / "build"
-CHECKED_FOLDERS = (ROOT / "src", ROOT / "tests" / "unit")
+CHECKED_FOLDERS = (ROOT / "src", ROOT / "tests" / "unit", ROOT / "tests" / "simulation")
 PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "serac" / "clang-tidy"
 
 # The compile commands are GCC's, so clang has to be told where that GCC keeps its headers.

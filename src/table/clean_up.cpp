@@ -26,6 +26,16 @@ std::string notes_folder(const Json& metadata) {
 // In the order of deletion, so that what is left after a crash still leads to all the rest.
 enum class Level : std::uint8_t { kFile, kManifest, kList };
 
+// A list that ends with a block is sound Avro, and the files that it has lost would pass for spent.
+void refuse_if_cut_short(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests) {
+  std::int64_t entries = 0;
+  for (const ManifestFile& manifest : manifests)
+    entries += manifest.entry_count.value_or(snapshot.total_data_files);
+  if (entries < snapshot.total_data_files)
+    fail(Fault::kDamaged, "{} has fewer files than its snapshot: it may be cut short",
+         snapshot.manifest_list);
+}
+
 // Visits each file that tables reach, once across all of them.
 class Walk {
  public:
@@ -54,6 +64,7 @@ class Walk {
       if (!snapshot.manifest_list.empty() && !is_new(Level::kList, snapshot.manifest_list, 0)) return;
       std::vector<ManifestFile> manifests;
       reading([&] { manifests = read_manifests_of(snapshot, storage_); });
+      if (must_be_whole) refuse_if_cut_short(snapshot, manifests);
       std::erase_if(manifests, [&](const ManifestFile& manifest) {
         return !is_new(Level::kManifest, manifest.path, 0);
       });
@@ -181,6 +192,11 @@ CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retent
   for (const Strings& paths : doomed) remove_all(paths);
   remove_all(due);
   return result;
+}
+
+bool may_need_clean_up(const Storage& storage, const CatalogEntry& table) {
+  return std::ssize(table.metadata["metadata-log"].items()) + 1 >= metadata_log_capacity(table.metadata) ||
+         !storage.list(notes_folder(table.metadata)).empty();
 }
 
 void purge_table(Storage& storage, const CatalogEntry& table, const Strings& roots, ThreadPool& pool) {

@@ -117,7 +117,7 @@ TEST_F(Check, NoticesAWrongSnapshotLog) {
 }
 
 TEST_F(Check, AStaleVersionHintIsReportedAndTheNextRunMendsIt) {
-  const Site folders(scratch, "folders", "hadoop");
+  const TestSite folders(scratch, "folders", "hadoop");
   ASSERT_TRUE(is_replicated(replicate(prod, folders)));
   const std::string hint = folders.warehouse + "/sales/orders/metadata/version-hint.text";
   Storage().replace(hint, "7");

@@ -102,7 +102,7 @@ TEST_F(Operation, RefusesEncryptionAndNewerFormatsByName) {
 
 TEST_F(Operation, ATableIsNeverItsOwnTarget) {
   ASSERT_TRUE(is_replicated(replicate()));
-  Site mistaken(scratch, "dr");
+  TestSite mistaken(scratch, "dr");
   mistaken.warehouse = scratch / "third";
   const std::string before = dr.load("orders").metadata_location;
   EXPECT_TRUE(has_failed(replicate(dr, mistaken, {.overwrite = true}), "one table"));
@@ -127,7 +127,7 @@ TEST_F(Operation, ATargetRegisteredFromTheSourcesFileBecomesACopyOnlyWithOverwri
 }
 
 TEST_F(Operation, AReplicaCanFollowANewerSibling) {
-  const Site sibling(scratch, "sibling");
+  const TestSite sibling(scratch, "sibling");
   ASSERT_TRUE(is_replicated(replicate(prod, sibling)));
   orders.append(1);
   ASSERT_TRUE(is_replicated(replicate()));

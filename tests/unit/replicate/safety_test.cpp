@@ -76,7 +76,7 @@ TEST_F(Safety, ACommitThatRacesWithAnotherDoesNotReplaceIt) {
 }
 
 TEST_F(Safety, ACommitWhoseReplyIsLostIsFoundAndNothingIsDeleted) {
-  const Site folders(scratch, "folders", "hadoop");
+  const TestSite folders(scratch, "folders", "hadoop");
   orders.append(2);
   folders.store->hook = [&](std::string_view verb, const std::string& path) {
     if (verb == "put-done" && path.ends_with("v1.metadata.json")) fail(Fault::kTransient, "timed out");
@@ -90,7 +90,7 @@ TEST_F(Safety, ACommitWhoseReplyIsLostIsFoundAndNothingIsDeleted) {
 TEST_F(Safety, TheTargetAloneKnowsThatNothingIsNew) {
   orders.append(2);
   ASSERT_TRUE(is_replicated(replicate()));
-  const Site reopened(scratch, "dr");
+  const TestSite reopened(scratch, "dr");
   prod.store->take_log();
   EXPECT_EQ(replicate(prod, reopened).status, TableStatus::kUnchanged);
   EXPECT_EQ(prod.store->take_log(), Strings{"read " + orders.entry().metadata_location});
@@ -98,7 +98,7 @@ TEST_F(Safety, TheTargetAloneKnowsThatNothingIsNew) {
 }
 
 TEST_F(Safety, EachHopOfAChainReplacesTheRecord) {
-  const Site third(scratch, "third");
+  const TestSite third(scratch, "third");
   orders.delete_rows(orders.append(4), {2});
   ASSERT_TRUE(is_replicated(replicate()));
   ASSERT_TRUE(is_replicated(replicate(dr, third)));
@@ -146,7 +146,7 @@ TEST_F(Safety, FailingBackKeepsTheOriginalsSpellingSoThatDeletesApply) {
   const std::string first = orders.append(4, cat("file://{}/sales/orders/data", prod.warehouse));
   ASSERT_TRUE(is_replicated(replicate()));
   // A writer in the other site deletes from that file, which it knows by another spelling.
-  const Site writer(scratch, "writer");
+  const TestSite writer(scratch, "writer");
   SampleTable twin = writer.create("twin");
   twin.delete_rows(in_replica(first.substr(std::string_view("file://").size())), {0, 3});
   settings.mappings = {{writer.warehouse, scratch / "prod/writer"}};
@@ -219,7 +219,7 @@ TEST_F(Safety, ASourceRestoredFromBackupIsNoticedEvenAfterNewCommits) {
   orders.set_property("lost", "yes");
   ASSERT_TRUE(is_replicated(replicate()));
 
-  const Site restored(scratch, "restored");
+  const TestSite restored(scratch, "restored");
   restored.catalog->create_namespace({"sales"}, {});
   restored.catalog->register_entry({{"sales"}, "orders"}, nullptr, backup);
   Route from_backup{*restored.catalog, *dr.catalog, route(prod, dr).settings, resources, observer};

@@ -14,27 +14,29 @@ TableId in_sales(const std::string& table) { return {{"sales"}, table}; }
 
 }  // namespace
 
-Site::Site(const Scratch& scratch, const std::string& name, const std::string& type)
+TestSite::TestSite(const Scratch& scratch, const std::string& name, const std::string& type)
     : warehouse(scratch / name) {
   Storage storage;
   storage.mount(scratch.path(), store);
   catalog = open_catalog({type, name, warehouse, {{"uri", cat("jdbc:sqlite:{}.db", warehouse)}}}, storage);
 }
 
-SampleTable Site::create(const std::string& table) const {
+SampleTable TestSite::create(const std::string& table) const {
   return {*catalog, in_sales(table), cat("{}/sales/{}", warehouse, table)};
 }
 
-CatalogEntry Site::load(const std::string& table) const { return present(catalog->load(in_sales(table))); }
+CatalogEntry TestSite::load(const std::string& table) const {
+  return present(catalog->load(in_sales(table)));
+}
 
-Strings Site::table_names() const {
+Strings TestSite::table_names() const {
   Strings names =
       catalog->list({"sales"}) | std::views::transform(&Listed::name) | std::ranges::to<Strings>();
   std::ranges::sort(names);
   return names;
 }
 
-std::vector<std::int64_t> Site::rows(const std::string& table) const {
+std::vector<std::int64_t> TestSite::rows(const std::string& table) const {
   const Storage storage;
   const TableMetadata metadata(load(table).metadata);
   if (!metadata.current_snapshot_id) return {};
@@ -70,7 +72,7 @@ std::vector<std::int64_t> Site::rows(const std::string& table) const {
   return rows;
 }
 
-void Site::commit(const std::string& table, const std::function<void(Json&)>& edit) const {
+void TestSite::commit(const std::string& table, const std::function<void(Json&)>& edit) const {
   const CatalogEntry base = load(table);
   Json metadata = base.metadata;
   metadata.set("last-updated-ms", metadata.integer("last-updated-ms") + 1);
@@ -78,14 +80,14 @@ void Site::commit(const std::string& table, const std::function<void(Json&)>& ed
   catalog->commit(in_sales(table), &base, metadata);
 }
 
-Route TwoSites::route(const Site& from, const Site& to) {
+Route TwoSites::route(const TestSite& from, const TestSite& to) {
   Route route{*from.catalog, *to.catalog, settings, resources, observer};
   route.settings.source_warehouse = from.warehouse;
   route.settings.target_warehouse = to.warehouse;
   return route;
 }
 
-TableReport TwoSites::replicate(const Site& from, const Site& to, const OperationOptions& options) {
+TableReport TwoSites::replicate(const TestSite& from, const TestSite& to, const OperationOptions& options) {
   return replicate_table(route(from, to), {in_sales("orders"), in_sales("orders")}, options);
 }
 

@@ -9,8 +9,8 @@
 namespace serac {
 
 // A catalog with a warehouse of its own in a watched store.
-struct Site {
-  Site(const Scratch& scratch, const std::string& name, const std::string& type = "jdbc");
+struct TestSite {
+  TestSite(const Scratch& scratch, const std::string& name, const std::string& type = "jdbc");
 
   SampleTable create(const std::string& table) const;
   CatalogEntry load(const std::string& table) const;
@@ -28,16 +28,16 @@ struct Site {
 // The table sales.orders in `prod`, and an empty `dr`.
 class TwoSites : public testing::Test {
  protected:
-  Route route(const Site& from, const Site& to);
+  Route route(const TestSite& from, const TestSite& to);
   TableReport replicate(const OperationOptions& options = {}) { return replicate(prod, dr, options); }
-  TableReport replicate(const Site& from, const Site& to, const OperationOptions& options = {});
+  TableReport replicate(const TestSite& from, const TestSite& to, const OperationOptions& options = {});
   std::vector<TableReport> run_job();
   CheckReport check(const CheckOptions& options = {Depth::kBytes});
   std::string in_replica(const std::string& source_path) const;
 
   Scratch scratch;
-  Site prod{scratch, "prod"};
-  Site dr{scratch, "dr"};
+  TestSite prod{scratch, "prod"};
+  TestSite dr{scratch, "dr"};
   SampleTable orders = prod.create("orders");
   ReplicaSettings settings;
   TransferResources resources{{.jobs = 4}};

@@ -1,0 +1,82 @@
+#include <gtest/gtest.h>
+#include <iostream>
+
+#include "simulation/tables.h"
+
+namespace serac::simulation {
+namespace {
+
+struct Scenario {
+  const char* name;
+  void (*play)(World&);
+};
+
+struct Outcome {
+  std::string violation;  // The first.
+  Counts counts;
+};
+
+Outcome play(const Scenario& scenario, const Plan& plan) {
+  World world(plan);
+  const std::optional<std::string> failure = failure_of([&] { scenario.play(world); });
+  world.expect(!failure, failure.value_or(""));
+  return {world.violations.empty() ? "" : world.violations.front(), world.counts};
+}
+
+std::uint64_t setting(const std::string& name, std::int64_t fallback) {
+  return static_cast<std::uint64_t>(
+      parse_integer(environment_variable(name).value_or("")).value_or(fallback));
+}
+
+class Simulation : public testing::TestWithParam<Scenario> {};
+
+TEST_P(Simulation, SurvivesFaultsAtRandom) {
+  const std::uint64_t first = setting("FIRST_SEED", 0);
+  const std::uint64_t count = setting("SEEDS", 75);
+  Counts total;
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    const Outcome outcome = play(GetParam(), {.seed = seed});
+    EXPECT_EQ(outcome.violation, "") << cat(
+        "Repeat it with: FIRST_SEED={} SEEDS=1 build/simulation --gtest_filter='*Random/{}'", seed,
+        GetParam().name);
+    total.faults += outcome.counts.faults;
+    total.crashes += outcome.counts.crashes;
+  }
+  std::cout << cat("{}: {} seeds, {} faults, {} crashes\n", GetParam().name, count, total.faults,
+                   total.crashes);
+}
+
+TEST_P(Simulation, SurvivesACrashAtEveryWrite) {
+  const std::int64_t writes = play(GetParam(), {.seed = 1, .crash_point = -1}).counts.writes;
+  ASSERT_GT(writes, 10);
+  for (std::int64_t point = 0; point < 2 * writes; ++point) {
+    const Outcome outcome = play(GetParam(), {.seed = 1, .crash_point = point});
+    ASSERT_EQ(outcome.violation, "") << "at crash point " << point;
+    ASSERT_EQ(outcome.counts.crashes, 1);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Jobs, Simulation,
+                         testing::Values(Scenario{"replication", replicate}, Scenario{"failover", fail_over},
+                                         Scenario{"migration", migrate}, Scenario{"stream", stream_changes}),
+                         [](const auto& scenario) { return scenario.param.name; });
+
+TEST(Simulator, CatchesACommitThatDoesNotWaitForItsLastFile) {
+  std::string violation;
+  for (std::uint64_t seed = 0; seed < 200 && violation.empty(); ++seed)
+    violation = play({"", replicate}, {.seed = seed, .plants_bug = true}).violation;
+  EXPECT_TRUE(violation.contains("is missing")) << violation;
+}
+
+TEST(Simulator, RepeatsASeed) {
+  for (const auto scenario : {replicate, migrate, stream_changes}) {
+    const Counts first = play({"", scenario}, {.seed = 7}).counts;
+    const Counts second = play({"", scenario}, {.seed = 7}).counts;
+    EXPECT_EQ(std::tie(first.writes, first.faults, first.crashes),
+              std::tie(second.writes, second.faults, second.crashes));
+  }
+}
+
+}  // namespace
+
+}  // namespace serac::simulation

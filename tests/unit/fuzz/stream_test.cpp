@@ -1,0 +1,100 @@
+#include <gtest/gtest.h>
+
+#include "base/bytes.h"
+#include "fuzz/fuzzer.h"
+#include "stream/kafka/topic_table.h"
+#include "stream/postgres/decoder.h"
+#include "stream/postgres/review.h"
+
+namespace serac::stream {
+namespace {
+
+using namespace std::string_literals;
+
+std::string text_value(std::string_view text) {
+  return cat("t{}{}", big_endian(static_cast<std::uint32_t>(text.size())), text);
+}
+
+std::string log_message(const std::string& body) { return 'w' + std::string(24, '\0') + body; }
+
+TEST(FuzzStream, Pgoutput) {
+  const std::vector<std::pair<std::int64_t, std::string>> values{
+      {23, "1"},
+      {1700, "-1.50"},
+      {1184, "0044-03-15 01:02:03.5+01 BC"},
+      {17, "\\x00ff"},
+      {2950, "f0e1d2c3-b4a5-4697-8879-6a5b4c3d2e1f"},
+      {1082, R"([0:1]={"2020-02-29",NULL})"}};
+  postgres::SourceTable table{.key = {"c1"}, .leaves = {{.oid = 7}}};
+  const std::string oid = big_endian(std::uint32_t{7});
+  std::string tuple = big_endian(static_cast<std::uint16_t>(values.size()));
+  std::string relation = 'R' + oid + "public\0t\0d"s + tuple;
+  for (const auto& [type, text] : values) {
+    const auto number = std::ssize(table.columns) + 1;
+    table.columns.push_back({number,
+                             cat("c{}", number),
+                             type,
+                             {.value = postgres::ColumnType::of(type, (9 * 65'536) + 6),
+                              .delimiter = type == 1082 ? ',' : '\0'}});
+    relation += cat("{}c{}{}{}mods", number == 1 ? '\1' : '\0', number, '\0',
+                    big_endian(static_cast<std::uint32_t>(type)));
+    tuple += text_value(text);
+  }
+  const postgres::Review review = postgres::review_table(table, {}, {}, {});
+  const Shape shape(review.schema, table.key);
+  Strings samples{relation,
+                  'I' + oid + 'N' + tuple,
+                  'U' + oid + 'K' + tuple + 'N' + tuple,
+                  'D' + oid + 'K' + tuple,
+                  "T\0\0\0\1\0"s + oid,
+                  'B' + std::string(20, '\1')};
+  for (std::string& sample : samples) sample = log_message(sample);
+
+  fuzz(samples, [&](std::string_view message) {
+    std::set<std::string> warnings;
+    ChangeBatch batch;
+    postgres::Decoder decoder(0);
+    decoder.subscribe({.table = &table,
+                       .names = review.definition["names"],
+                       .warnings = &warnings,
+                       .take =
+                           [&](const Change& change) {
+                             describe_change(change, shape, "t", "");
+                             batch.add(shape, change);
+                           },
+                       .give_up = [](const std::string& reason) { throw Error(Fault::kDamaged, reason); }});
+    for (const std::string_view each : {std::string_view(samples[0]), message, std::string_view(samples[2])})
+      decoder.read(each);
+  });
+}
+
+TEST(FuzzStream, Debezium) {
+  const std::string row =
+      R"({"id": 1, "d": "/w==", "v": {"scale": 2, "value": "AQI="}, "at": 5, "days": [1, null], "b": "AA=="})";
+  const std::string payload =
+      cat(R"({{"op": "u", "before": {0}, "after": {0}, "source": {{"ts_ms": 1, "lsn": 2}}}})", row);
+  const std::string schema =
+      R"({"fields": [{"field": "after", "type": "struct", "fields": [{"field": "id", "type": "int32"},
+      {"field": "d", "type": "bytes", "name": "org.apache.kafka.connect.data.Decimal", "parameters": {"scale": "2", "connect.decimal.precision": "9"}},
+      {"field": "v", "type": "struct", "name": "io.debezium.data.VariableScaleDecimal"}, {"field": "at", "type": "int64", "name": "io.debezium.time.Timestamp"},
+      {"field": "days", "type": "array", "items": {"type": "int32", "name": "io.debezium.time.Date"}}, {"field": "b", "type": "bytes"}]}]})";
+  const Strings samples{payload,
+                        Json::parse(cat(R"({{"schema": {}, "payload": {}}})", schema, payload)).dump()};
+  const Stream job;
+
+  fuzz(samples, [&](std::string_view value) {
+    kafka::EnvelopeParser parser;
+    kafka::TopicTable table(job, "public.t", {}, {});
+    std::set<std::string> warnings;
+    for (int turn = 0; turn < 2; ++turn) {
+      const kafka::Event event = parser.parse({.key = R"({"id": 1})", .value = std::string(value)});
+      table.adapt(event, turn == 0, warnings);
+      if (event.action && table.is_known())
+        ChangeBatch().add(table.shape(), table.change_of(event, nullptr, warnings));
+    }
+  });
+}
+
+}  // namespace
+
+}  // namespace serac::stream
