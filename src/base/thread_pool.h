@@ -14,8 +14,8 @@ class ThreadPool {
   explicit ThreadPool(std::size_t threads);
   ~ThreadPool();
 
-  // Calls body(0) to body(count - 1), at most `width` at once, under the caller's stop token. After
-  // an exception no further call starts; it is rethrown once the running ones have returned.
+  // Calls body(0) to body(count - 1), at most `width` at once or else 32, under the caller's stop token.
+  // After an exception no further call starts; it is rethrown once the running ones have returned.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& body,
                 std::size_t width = static_cast<std::size_t>(-1));
 

@@ -14,6 +14,15 @@
 namespace serac {
 namespace {
 
+// Other failures come up again in the work itself, which reports them as the table's.
+void throw_usage_mistakes_of(const std::function<void()>& look) {
+  try {
+    look();
+  } catch (const Error& error) {
+    if (error.fault() == Fault::kUsage || error.fault() == Fault::kStopped) throw;
+  }
+}
+
 // The SRC and DST of a command.
 struct TwoSides {
   explicit TwoSides(const Arguments& arguments)
@@ -42,17 +51,10 @@ struct TwoSides {
     }
     // A folder that is no table is a mistake in the command, not a table that failed.
     for (const Side* side : {&source, &target}) {
-      if (side->table && !side->folder.empty()) throw_usage_mistakes_of(*side->catalog, *side->table);
+      if (side->table && !side->folder.empty() && arguments.command != copy_command)
+        throw_usage_mistakes_of([&] { side->catalog->metadata_location(*side->table); });
     }
     return {*source.table, target.table.value_or(*source.table)};
-  }
-
-  static void throw_usage_mistakes_of(const Catalog& catalog, const TableId& table) {
-    try {
-      catalog.metadata_location(table);
-    } catch (const Error& error) {
-      if (error.fault() == Fault::kUsage || error.fault() == Fault::kStopped) throw;
-    }
   }
 
   TableNames names;
@@ -60,10 +62,12 @@ struct TwoSides {
 };
 
 // With no job to say so, the replica itself tells what history it is meant to have.
-ReplicaRecord record_of(const Route& route, const TableId& target) {
+ReplicaRecord record_of(const Route& route, const TableId& target,
+                        std::optional<CatalogEntry> entry = std::nullopt) {
   std::optional<ReplicaRecord> record;
   failure_of([&] {
-    if (const auto entry = route.target.load(target)) record = ReplicaRecord::read(entry->metadata);
+    if (!entry) entry = route.target.load(target);
+    if (entry) record = ReplicaRecord::read(entry->metadata);
   });
   return record.value_or(ReplicaRecord{});
 }
@@ -73,8 +77,12 @@ ReplicaRecord record_of(const Route& route, const TableId& target) {
 int copy_command(const Arguments& arguments) {
   TwoSides sides(arguments);
   Route& route = sides.connection.route();
-  route.settings.retention = record_of(route, sides.names.target).retention;
-  const TableReport report = replicate_table(route, sides.names, options_of(arguments));
+  std::optional<TablePair> pair;
+  throw_usage_mistakes_of([&] { pair = TablePair::load(route, sides.names); });
+  if (!pair || pair->target)
+    route.settings.retention =
+        record_of(route, sides.names.target, pair ? pair->target : std::nullopt).retention;
+  const TableReport report = replicate_table(route, sides.names, options_of(arguments), std::move(pair));
   route.observer.finished(report);
   return conclude_copies({report}, arguments);
 }

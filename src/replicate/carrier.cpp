@@ -15,7 +15,7 @@ namespace {
 
 // Bounds the list of files that is in memory, and is still far more than can move at once.
 constexpr std::uint64_t kEntriesAtOnce = 50'000;
-constexpr std::size_t kFilesLookedFor = 6;
+constexpr std::size_t kFilesLookedFor = 3;
 
 }  // namespace
 
@@ -52,7 +52,8 @@ void Carrier::carry(const Plan& plan) {
     if (!list.empty() && seen.insert(list).second) lists.push_back(list);
   }
   route_.resources.pool().for_each(
-      lists.size(), [&](std::size_t index) { translate(lists[index], translate_manifest_list); });
+      lists.size(), [&](std::size_t index) { translate(lists[index], translate_manifest_list); },
+      lists.size());
   copier_.flush();
 }
 
@@ -84,23 +85,27 @@ void Carrier::carry_manifests(std::span<const PlannedManifest> manifests) {
     first_paths.push_back(paths_.target_of(file.path));
   copier_.notice_earlier_run(first_paths);
   carry_files(files);
-  pool.for_each(manifests.size(),
-                [&](std::size_t index) { translate(manifests[index].path, translate_manifest); });
+  pool.for_each(
+      manifests.size(), [&](std::size_t index) { translate(manifests[index].path, translate_manifest); },
+      manifests.size());
 }
 
 void Carrier::carry_files(const std::vector<MissingFile>& files) {
   const bool uses_spark = route_.spark != nullptr && damage_ == nullptr;
   if (uses_spark) copy_with_spark(files);
-  route_.resources.pool().for_each(files.size(), [&](std::size_t index) {
-    const MissingFile& file = files[index];
-    if (uses_spark && !file.delete_format) return;
-    if (file.delete_format) {
-      translate_deletes(file, *file.delete_format);
-    } else {
-      copy(file);
-    }
-    route_.observer.advanced(report_.table, 1, file.delete_format ? file.size : 0);
-  });
+  route_.resources.pool().for_each(
+      files.size(),
+      [&](std::size_t index) {
+        const MissingFile& file = files[index];
+        if (uses_spark && !file.delete_format) return;
+        if (file.delete_format) {
+          translate_deletes(file, *file.delete_format);
+        } else {
+          copy(file);
+        }
+        route_.observer.advanced(report_.table, 1, file.delete_format ? file.size : 0);
+      },
+      files.size());
 }
 
 CopyTask Carrier::task_for(const MissingFile& file) const {

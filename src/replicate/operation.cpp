@@ -232,10 +232,17 @@ TablePair load_pair(const Route& route, const TableNames& names, const Operation
   return pair;
 }
 
-void clean_up_replica(const Route& route, const TableId& id, const OperationOptions& options,
+void clean_up_replica(const Route& route, const TablePair& before, const OperationOptions& options,
                       TableReport& report) {
   const auto failure = failure_of([&] {
-    const std::optional<CatalogEntry> replica = route.target.load(id);
+    const bool is_alike =
+        before.target && before.target->metadata.has("snapshots") &&
+        metadata_log_capacity(before.target->metadata) == metadata_log_capacity(before.source.metadata);
+    if (is_alike &&
+        !may_need_clean_up(route.target.storage().with_defaults(before.target->storage_properties),
+                           *before.target))
+      return;
+    const std::optional<CatalogEntry> replica = route.target.load(before.names.target);
     if (!replica || replica->is_view() || !is_untouched_replica(*replica, route.source)) return;
     Storage storage = route.target.storage().with_defaults(replica->storage_properties);
     clean_up(storage, *replica, route.settings.retention, options.confirm_deletions, route.resources.pool(),
@@ -263,8 +270,7 @@ void run_attempts(const Route& route, const TableNames& names, const OperationOp
     try {
       Attempt(route, pair, options, report).run();
       if (may_have_committed) report.status = TableStatus::kReplicated;
-      if (options.clean_up && !options.dry_run && pair.target)
-        clean_up_replica(route, names.target, options, report);
+      if (options.clean_up && !options.dry_run && pair.target) clean_up_replica(route, pair, options, report);
       return;
     } catch (const Error& error) {
       const Fault fault = error.fault();

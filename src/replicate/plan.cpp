@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/bytes.h"
 #include "base/error.h"
 
 namespace serac {
@@ -53,9 +54,10 @@ class Planner {
     } else {
       for (const Snapshot& snapshot : in_.wanted.snapshots) plan_.snapshots.push_back(&snapshot);
     }
-    in_.pool.for_each(plan_.snapshots.size(), [&](std::size_t index) {
-      problems_.attempt([&] { read_list(*plan_.snapshots[index]); });
-    });
+    in_.pool.for_each(
+        plan_.snapshots.size(),
+        [&](std::size_t index) { problems_.attempt([&] { read_list(*plan_.snapshots[index]); }); },
+        plan_.snapshots.size());
     if (in_.survey != nullptr) {
       in_.survey->read_replaced_manifests(
           [&](const Hash128& key) { return uses_[key] >= plan_.snapshots.size(); });
@@ -65,9 +67,12 @@ class Planner {
       return std::pair(manifest.sequence_number, std::string_view(manifest.path));
     });
     plan_.manifests.resize(new_manifests_.size());
-    in_.pool.for_each(new_manifests_.size(), [&](std::size_t index) {
-      problems_.attempt([&] { plan_.manifests[index] = read_manifest(new_manifests_[index]); });
-    });
+    in_.pool.for_each(
+        new_manifests_.size(),
+        [&](std::size_t index) {
+          problems_.attempt([&] { plan_.manifests[index] = read_manifest(new_manifests_[index]); });
+        },
+        manifests_at_once());
     for (const StatisticsFile& file : in_.wanted.statistics) {
       problems_.attempt([&] {
         if (in_.inventory.size_of_copy(file.path) == file.size || !count({file.path, file.size})) return;
@@ -81,6 +86,14 @@ class Planner {
   }
 
  private:
+  std::size_t manifests_at_once() const {
+    constexpr std::uint64_t kMostBytes = 96 * kMiB;
+    std::uint64_t longest = 1;
+    for (const ManifestFile& manifest : new_manifests_)
+      longest = std::max(longest, manifest.length.value_or(8 * kMiB));
+    return kMostBytes / longest;
+  }
+
   void read_list(const Snapshot& snapshot) {
     if (!snapshot.manifest_list.empty()) paths_.target_of(snapshot.manifest_list);
     std::vector<ManifestFile> manifests = in_.source.manifests_of(snapshot);

@@ -40,7 +40,7 @@ class PacedSource : public CopySource {
     if (parts.in_order) {
       for (std::size_t index = 0; index < count; ++index) move_part(index);
     } else {
-      resources_.pool().for_each(count, move_part);
+      resources_.pool().for_each(count, move_part, count);
     }
   }
 

@@ -50,11 +50,11 @@ void TransferResources::with_memory(std::uint64_t bytes, const std::function<voi
 }
 
 std::size_t usual_jobs(bool all_local) {
-  const std::size_t for_networks = TransferLimits{}.jobs;
+  // A small file takes two round trips, however little it holds.
+  constexpr std::size_t kForNetworks = 128;
   // Local copies wait for no network, and more threads than this only contend for the file system.
-  return all_local
-             ? std::clamp<std::size_t>(2 * std::size_t{std::thread::hardware_concurrency()}, 4, for_networks)
-             : for_networks;
+  return all_local ? std::clamp<std::size_t>(2 * std::size_t{std::thread::hardware_concurrency()}, 4, 32)
+                   : kForNetworks;
 }
 
 }  // namespace serac
