@@ -14,7 +14,7 @@ import threading
 import time
 from pathlib import Path
 
-from pyspark import AccumulatorParam, SparkConf, SparkContext
+from pyspark import Accumulator, AccumulatorParam, SparkConf, SparkContext
 
 
 class Lines(AccumulatorParam[list[str]]):
@@ -35,8 +35,9 @@ def run_worker(shard: str, own_program: str) -> str:
     return ended.stdout
 
 
-def serve(context: SparkContext, request: Path, program: str) -> None:
-    finished = context.accumulator([], Lines())
+def serve(
+    context: SparkContext, request: Path, program: str, finished: Accumulator[list[str]]
+) -> None:
     failures: list[str] = []
 
     def run_job() -> None:
@@ -81,7 +82,8 @@ def main(folder: Path, program: str) -> None:
         while not has_serac_ended(folder):
             requests = set(folder.glob("*.shards"))
             for request in requests - taken:
-                arguments = (context, request, program)
+                # Made here, since two threads could give their accumulators the same id.
+                arguments = (context, request, program, context.accumulator([], Lines()))
                 threading.Thread(target=serve, args=arguments, daemon=True).start()
             taken = requests
             time.sleep(0.05)
@@ -89,4 +91,5 @@ def main(folder: Path, program: str) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    # Linux adds this to the path of a program that has been replaced while it runs.
+    main(Path(sys.argv[1]), sys.argv[2].removesuffix(" (deleted)"))

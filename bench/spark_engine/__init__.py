@@ -1,0 +1,1 @@
+"""How a first copy speeds up with a second Spark worker."""
