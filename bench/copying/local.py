@@ -8,27 +8,26 @@ from statistics import median
 from tests.system.support.environment import SERAC
 
 from ..checks import check_replica
-from ..timing import Usage, measure, print_header, print_row, run, spread, take_turns
+from ..go import build
+from ..timing import Command, Usage, measure, print_header, print_row, run, spread, take_turns
 from ..workloads import WORKLOADS, SourceTable, write_table
-
-# Each copies the folder $0 to $1, durably.
-RIVALS = {
-    "cp -r, sync": 'cp -r "$0" "$1" && sync',
-    "cp on every core, sync": 'mkdir "$1" && cd "$0" && find . -type f'
-    ' | xargs -P "$(nproc)" -n "$(($(find . -type f | wc -l) / 8 + 1))" cp --parents -t "$1"'
-    " && sync",
-}
 
 
 def measure_local(scratch: Path, tables: list[str], runs: int, scale: float) -> None:
     print_header("Table", "Tool", "Seconds", "CPU, s", "serac's time / this")
     replica = scratch / "replica"
+    bare_copy = build(Path(__file__).with_name("bare_copy.go"))
+    rivals: dict[str, Command] = {
+        "cp -r, sync": ["sh", "-c", 'cp -r "$0" "$1" && sync'],
+        "Bare copy": [bare_copy],
+        "Bare copy, renamed": [bare_copy, "-rename"],
+    }
     for name in tables:
         workload = WORKLOADS[name].scaled(scale)
         table = write_table(workload, scratch / name)
         contenders = {"serac": partial(copy_with_serac, table, replica)}
-        for rival, script in RIVALS.items():
-            contenders[rival] = partial(_copy_with_shell, script, table, replica)
+        for rival, command in rivals.items():
+            contenders[rival] = partial(_copy_with_rival, command, table, replica)
         results = take_turns(contenders, runs)
         own = median(each.seconds for each in results["serac"])
         for tool, usages in results.items():
@@ -46,8 +45,8 @@ def copy_with_serac(table: SourceTable, replica: Path) -> Usage:
     return usage
 
 
-def _copy_with_shell(script: str, table: SourceTable, replica: Path) -> Usage:
-    usage = measure(["sh", "-c", script, table.folder, replica])
+def _copy_with_rival(command: Command, table: SourceTable, replica: Path) -> Usage:
+    usage = measure([*command, table.folder, replica])
     run(["diff", "--recursive", "--brief", table.folder, replica])
     shutil.rmtree(replica)
     return usage

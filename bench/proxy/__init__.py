@@ -1,25 +1,15 @@
 """A proxy in front of a MinIO server, which adds a delay and counts the requests."""
 
-import os
 import subprocess
 from collections import Counter
-from functools import cache
 from pathlib import Path
 from typing import Self
 
-from tests.servers.server import HOST, PROGRAMS, accepts_connections
-from tests.system.support.environment import ROOT, free_port, wait_until
+from tests.servers.server import HOST, accepts_connections
+from tests.system.support.environment import free_port, wait_until
 from tests.system.support.minio import Minio
 
-
-@cache
-def _program() -> Path:
-    folder = ROOT / "build" / "bench-proxy"
-    settings = {"CGO_ENABLED": "0", "GOTOOLCHAIN": "local", "GOCACHE": str(folder / "cache")}
-    source = Path(__file__).with_name("main.go")
-    command: list[str | Path] = [PROGRAMS / "go", "build", "-o", folder / "proxy", source]
-    subprocess.run(command, env=os.environ | settings, check=True)
-    return folder / "proxy"
+from ..go import build
 
 
 class Proxy:
@@ -34,8 +24,9 @@ class Proxy:
         self.properties = server.properties | {"s3.endpoint": f"http://{HOST}:{self._port}"}
 
     def __enter__(self) -> Self:
+        program = build(Path(__file__).with_name("proxy.go"))
         with self._log.open("w") as log:
-            self.process = subprocess.Popen([_program(), *self._flags], stdout=log)
+            self.process = subprocess.Popen([program, *self._flags], stdout=log)
         self._unread = self._log.open()
         try:
             wait_until(lambda: accepts_connections(self._port), "the proxy listens")
