@@ -21,6 +21,16 @@ namespace {
 
 constexpr int kMostAttempts = 6;
 
+// Java's callers expect this type of a view that is not valid.
+Json draft_view(const Json& request, const std::string& location) {
+  try {
+    return new_view(request, location, now_ms());
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kUsage) throw;
+    throw ProtocolError(400, "IllegalArgumentException", error.what());
+  }
+}
+
 // One table's or view's way into the primary catalog.
 class Commit {
  public:
@@ -41,8 +51,7 @@ class Commit {
                        catalog_properties("override")));
     const std::string location =
         request.has("location") ? request.string("location") : default_location(space);
-    Json metadata =
-        exchange_.is_view ? new_view(wanted, location, now_ms()) : new_table(wanted, location, now_ms());
+    Json metadata = exchange_.is_view ? draft_view(wanted, location) : new_table(wanted, location, now_ms());
     keep_own_properties({}, metadata);
     guard_.inspect({}, metadata, catalog_.storage());
     return metadata;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/log.h"
+#include "base/retry.h"
 #include "endpoint/exchange.h"
 #include "endpoint/sign_in.h"
 
@@ -85,11 +86,28 @@ EndpointReply describe_endpoint(Group& group) {
                    {{"defaults", Json::object()}, {"overrides", Json::object()}, {"endpoints", endpoints}})};
 }
 
+// Null if there is no such group.
+std::shared_ptr<Job> job_of_group(Service& service, const std::string& name) {
+  return RetryPolicy{.first_wait_seconds = 0.02}.run([&] {
+    std::shared_ptr<Job> job;
+    bool exists = false;
+    try {
+      const Object object = service.objects().get("failover-groups", name);
+      exists = true;
+      job = service.job(object);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::kNotFound) throw;
+      // A service listens a moment before it has its jobs, and clients take a 401 as final.
+      if (exists) fail(Fault::kTransient, "the service is starting");
+    }
+    return job;
+  });
+}
+
 EndpointReply dispatch(Service& service, const EndpointRequest& request) {
   const Strings segments = split(request.path, '/');
   // The job owns what its group reports to.
-  std::shared_ptr<Job> job;
-  failure_of([&] { job = service.job(service.objects().get("failover-groups", decode(segments.front()))); });
+  const std::shared_ptr<Job> job = job_of_group(service, decode(segments.front()));
   const std::shared_ptr<Group> group = job ? job->group() : nullptr;
   const FailoverGroup no_group;
   const FailoverGroup& config = group ? group->config() : no_group;

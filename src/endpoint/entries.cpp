@@ -27,6 +27,20 @@ bool opens_storage(std::string_view key) {
          key.starts_with("gcs.oauth2.") || key.starts_with("adls.");
 }
 
+// Empty for one whose metadata file is lost or damaged, which must still be possible to drop.
+std::optional<CatalogEntry> entry_to_drop(const Catalog& catalog, const TableId& id, bool is_view) {
+  try {
+    return existing_entry(catalog, id, is_view);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kNotFound && error.fault() != Fault::kFailed) throw;
+    const auto is_it = [&](const Listed& listed) {
+      return listed.name == id.name && listed.kind == (is_view ? ObjectKind::kView : ObjectKind::kTable);
+    };
+    if (std::ranges::none_of(catalog.list(id.space), is_it)) throw;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 EndpointReply describe_entry(const Exchange& exchange, const Site& primary, const CatalogEntry& entry) {
@@ -69,7 +83,16 @@ EndpointReply load_entry(const Exchange& exchange) {
   const Site& primary = exchange.group.roles().primary;
   if (const auto before = state_before_unconfirmed(exchange, primary))
     return describe_entry(exchange, primary, *before);
-  return describe_entry(exchange, primary, existing_entry(primary.catalog(), exchange.id, exchange.is_view));
+  try {
+    return describe_entry(exchange, primary,
+                          existing_entry(primary.catalog(), exchange.id, exchange.is_view));
+  } catch (const Error& error) {
+    // Only the body tells this 404 from that of a missing table, and the reply to HEAD has none.
+    if (error.fault() != Fault::kNotFound || exchange.request.method == "HEAD") throw;
+    throw ProtocolError(404, "NotFoundException",
+                        cat("Failed to open input stream for file: {} ({})",
+                            primary.catalog().metadata_location(exchange.id).value_or(""), error.what()));
+  }
 }
 
 EndpointReply rename_entry(const Exchange& exchange) {
@@ -101,14 +124,14 @@ EndpointReply drop_entry(const Exchange& exchange) {
       to_lower(find_property(exchange.request.query, {"purgeRequested"}).value_or("")) == "true";
   exchange.group.write([&](const Roles& roles) {
     Catalog& catalog = roles.primary.catalog();
-    const CatalogEntry entry = existing_entry(catalog, id, exchange.is_view);
+    const std::optional<CatalogEntry> entry = entry_to_drop(catalog, id, exchange.is_view);
     catalog.drop(id);
-    if (purges) {
+    if (purges && entry) {
       // The table is dropped either way, and files that stay harm nobody.
       failure_of([&] {
-        Storage storage = catalog.storage().with_defaults(entry.storage_properties);
+        Storage storage = catalog.storage().with_defaults(entry->storage_properties);
         ThreadPool pool(kPurgeThreads);
-        purge_table(storage, entry, SiteGuard(exchange.group.config(), roles).roots(), pool);
+        purge_table(storage, *entry, SiteGuard(exchange.group.config(), roles).roots(), pool);
       });
     }
     return is_set_aside ? Change{} : Change{.dropped = {id}};

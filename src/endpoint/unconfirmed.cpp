@@ -13,13 +13,12 @@ struct Shown {
 
 using Tables = std::map<std::pair<std::string, TableId>, Shown>;
 
-template <typename Use>
-auto with_tables(const Use& use) {
+void with_tables(const std::function<void(Tables&)>& use) {
   static std::mutex mutex;
   static Tables tables;
   const std::scoped_lock lock(mutex);
   std::erase_if(tables, [](const auto& pair) { return pair.second.until_seconds < steady_seconds(); });
-  return use(tables);
+  use(tables);
 }
 
 }  // namespace
@@ -38,11 +37,12 @@ void forget_unconfirmed(const Exchange& exchange, const TableId& id) {
 
 std::optional<CatalogEntry> state_before_unconfirmed(const Exchange& exchange, const Site& primary) {
   if (!exchange.request.client.starts_with("Apache Iceberg")) return std::nullopt;
-  return with_tables([&](const Tables& tables) {
+  std::optional<CatalogEntry> before;
+  with_tables([&](const Tables& tables) {
     const auto found = tables.find({exchange.group.config().name, exchange.id});
-    return found != tables.end() && found->second.primary == &primary ? std::optional(found->second.entry)
-                                                                      : std::nullopt;
+    if (found != tables.end() && found->second.primary == &primary) before = found->second.entry;
   });
+  return before;
 }
 
 }  // namespace serac

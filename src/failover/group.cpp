@@ -94,7 +94,11 @@ void Group::replicate_now(Relay& relay, const Change& change) {
   std::vector<TableReport> reports;
   reports.reserve(change.tables.size());
   for (const TableId& id : change.tables) reports.push_back(relay.carry(id, {}));
-  if (!change.dropped.empty()) relay.drop_gone({});
+  if (!change.dropped.empty()) {
+    // A listing from before the drop may have marked the table as present again.
+    relay.look_at_primary();
+    relay.drop_gone({});
+  }
   if (change.namespaces) relay.align_namespaces();
   for (const TableReport& report : reports) {
     if (report.status == TableStatus::kFailed) throw Error(Fault::kFailed, report.error);
@@ -105,6 +109,8 @@ void Group::replicate_now(Relay& relay, const Change& change) {
     const TableProgress table = relay.tally().of(id);
     if (table.is_gone) fail(Fault::kFailed, "the secondary still has {}. {}", id.to_string(), table.error);
   }
+  // After a hard failover, what has just been replicated may be the state that displaced this change.
+  ledger_.confirm_epoch_at(relay.record().secondary(), relay.record().epoch);
 }
 
 void Group::write(const std::function<Change(const Roles&)>& work) {
@@ -123,11 +129,10 @@ void Group::write(const std::function<Change(const Roles&)>& work) {
   try {
     for (const TableId& id : change.dropped) relay->expect_drop(id);
     if (is_synchronous) {
-      return run_within(static_cast<double>(config_.timeout_ms) / 1000, "replicating it",
-                        [&] { replicate_now(*relay, change); });
-    }
-    if (const std::scoped_lock lock(mutex_);
-        queue_ != nullptr && ledger_.last_view().errors.at(record.secondary()).empty()) {
+      run_within(static_cast<double>(config_.timeout_ms) / 1000, "replicating it",
+                 [&] { replicate_now(*relay, change); });
+    } else if (const std::scoped_lock lock(mutex_);
+               queue_ != nullptr && ledger_.last_view().errors.at(record.secondary()).empty()) {
       for (const TableId& id : change.tables) queue_->add(id, WorkQueue::Urgency::kChanged);
     }
     // Another instance's switch drains all that was committed before its hold, and perhaps no more.

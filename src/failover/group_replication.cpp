@@ -1,6 +1,6 @@
 #include <algorithm>
-
 #include <ranges>
+
 #include "base/deadline.h"
 #include "base/stop.h"
 #include "failover/group.h"
@@ -43,8 +43,7 @@ void Group::report_damage(const std::vector<CheckReport>& reports) {
 }
 
 std::vector<TableReport> Group::rejoin(Relay& relay) {
-  std::unique_lock lock(rejoining_, std::defer_lock);
-  while (!lock.try_lock_for(std::chrono::milliseconds(100))) throw_if_stopped();
+  const auto lock = lock_unless_stopped(rejoining_);
   const auto state = [&] { return ledger_.confirm().secondary_state; };
   const SecondaryState first = state();
   if (first == SecondaryState::kReady) return {};

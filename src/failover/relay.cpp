@@ -37,7 +37,6 @@ Relay::Relay(const FailoverGroup& group, Ledger& ledger, const GroupRecord& reco
              settings_of(group, record.primary), resources_, observer} {}
 
 void Relay::adopt_stored_progress() {
-  const std::scoped_lock lock(looking_);
   for (const std::size_t index : {record_.secondary(), record_.primary}) {
     if (ledger_.last_view().errors.at(index).empty())
       tally_.adopt(GroupProgress::read(ledger_.site(index), record_.epoch));
@@ -47,12 +46,12 @@ void Relay::adopt_stored_progress() {
 void Relay::read_stored_timestamp() {
   const std::size_t index =
       ledger_.last_view().errors.at(record_.secondary()).empty() ? record_.secondary() : record_.primary;
-  const std::scoped_lock lock(saving_);
+  const auto lock = lock_unless_stopped(saving_);
   stored_through_ms_ = GroupProgress::read_timestamp(ledger_.site(index), record_.epoch);
 }
 
 void Relay::save() {
-  const std::scoped_lock lock(saving_);
+  const auto lock = lock_unless_stopped(saving_);
   const GroupProgress progress = tally_.progress();
   const auto write = [&](std::size_t index) {
     saved_lists_.at(index) =
@@ -82,14 +81,14 @@ Tally::Listing Relay::list(const Catalog& catalog) {
 }
 
 void Relay::look_at_primary() {
-  const std::scoped_lock lock(looking_);
+  const auto lock = lock_unless_stopped(looking_);
   const std::int64_t start_ms = now_ms();
   Tally::Listing listing = list(route_.source);
   if (listing.empty() && !tally_.progress().tables.empty()) route_.source.check_exists();
   tally_.saw_primary(std::move(listing), start_ms);
 }
 
-void Relay::look_at_secondary() {
+void Relay::look_at_secondary(bool may_ask_primary) {
   const GroupProgress before = tally_.progress();
   const Tally::Listing listing = list(route_.target);
   for (const TableId& id : tally_.saw_secondary(listing, before)) {
@@ -102,7 +101,7 @@ void Relay::look_at_secondary() {
       });
     } else if (sets_aside()) {
       tally_.doubt(id, [](TableProgress&) {});
-    } else if (!route_.source.metadata_location(id)) {
+    } else if (may_ask_primary && !route_.source.metadata_location(id)) {
       route_.observer.warned(
           cat("{} is in the secondary alone, so it was not written through the endpoint", id.to_string()));
     }
@@ -110,8 +109,14 @@ void Relay::look_at_secondary() {
 }
 
 bool Relay::sets_aside() const {
-  const SecondaryState state = ledger_.last_view().record.value_or(record_).secondary_state;
-  return state == SecondaryState::kAway || state == SecondaryState::kUnverified;
+  const GroupRecord now = ledger_.last_view().record.value_or(record_);
+  return now.epoch == record_.epoch &&
+         (now.secondary_state == SecondaryState::kAway || now.secondary_state == SecondaryState::kUnverified);
+}
+
+void Relay::require_own_epoch() const {
+  if (ledger_.last_view().record.value_or(record_).epoch > record_.epoch)
+    fail(Fault::kTransient, "the group has switched");
 }
 
 std::vector<TableReport> Relay::catch_up(const OperationOptions& options) {

@@ -24,7 +24,8 @@ class Relay {
   // These three write nothing.
   void adopt_stored_progress();
   void look_at_primary();
-  void look_at_secondary();
+  // It asks the primary only to warn of tables that the secondary alone has.
+  void look_at_secondary(bool may_ask_primary = true);
 
   // Brings one name up to date, following a rename. A table that is gone waits for drop_gone.
   TableReport carry(const TableId& id, const OperationOptions& options);
@@ -46,6 +47,9 @@ class Relay {
   Tally::Listing list(const Catalog& catalog);
   // Until the secondary is ready, what it alone has is stranded, and is set aside unasked.
   bool sets_aside() const;
+  // Throws kTransient if this instance knows of a later epoch, whose primary this relay would write to.
+  void require_own_epoch() const;
+  std::optional<CatalogEntry> load_secondary(const TableId& id);
   // Whether the secondary's table holds nothing that the primary has not had.
   bool is_replicated_state(const TableId& id, const CatalogEntry& entry) const;
   bool follow_rename(const TableId& id, const std::string& uuid);
@@ -65,11 +69,11 @@ class Relay {
   std::stop_source retirement_;
   std::atomic<std::int64_t> stored_through_ms_ = 0;
 
-  std::mutex looking_;
-  std::mutex renaming_;
-  std::mutex dropping_;
-  std::mutex aligning_;
-  std::mutex saving_;
+  std::timed_mutex looking_;
+  std::timed_mutex renaming_;
+  std::timed_mutex dropping_;
+  std::timed_mutex aligning_;
+  std::timed_mutex saving_;
   std::array<std::string, 2> saved_lists_;
   std::mutex expecting_;
   std::set<TableId> expected_drops_;

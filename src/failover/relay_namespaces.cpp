@@ -1,5 +1,6 @@
 #include <ranges>
 
+#include "base/deadline.h"
 #include "failover/relay.h"
 #include "table/namespaces.h"
 
@@ -20,7 +21,7 @@ PropertyChanges changes_between(const Properties& before, const Properties& afte
 }  // namespace
 
 void Relay::align_namespaces() {
-  const std::scoped_lock one_at_a_time(aligning_);
+  const auto one_at_a_time = lock_unless_stopped(aligning_);
   std::map<Namespace, Properties> known = tally_.progress().namespaces;
   // One that the secondary will not have is no reason to hold the tables up.
   const auto attempt = [&](const Namespace& space, const std::function<void()>& change) {

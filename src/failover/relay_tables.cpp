@@ -1,4 +1,6 @@
 #include <algorithm>
+
+#include "base/deadline.h"
 #include "failover/relay.h"
 #include "failover/shared_entry.h"
 #include "failover/stranded.h"
@@ -25,6 +27,22 @@ bool Relay::is_replicated_state(const TableId& id, const CatalogEntry& entry) co
          is_untouched_replica(entry, route_.source);
 }
 
+// With shared data, a purge at the primary deletes the very file that the secondary's entry names.
+// Such an entry is dropped.
+std::optional<CatalogEntry> Relay::load_secondary(const TableId& id) {
+  try {
+    return route_.target.load(id);
+  } catch (const Error& error) {
+    const std::string known = tally_.of(id).secondary_location;
+    if (error.fault() != Fault::kNotFound || route_.settings.data != DataChoice::kShared ||
+        route_.target.metadata_location(id) != known || route_.source.storage().stat(known))
+      throw;
+  }
+  require_own_epoch();
+  route_.target.drop(id);
+  return std::nullopt;
+}
+
 // It is then a table that the primary has lost: another name's rename may fetch it, or it is dropped.
 void Relay::park(const TableId& name) {
   const CatalogEntry entry = load_existing(route_.target, name);
@@ -38,18 +56,19 @@ void Relay::park(const TableId& name) {
 bool Relay::follow_rename(const TableId& id, const std::string& uuid) {
   if (tally_.of(id).uuid == uuid || !tally_.other_name_of(uuid, id) || !route_.target.abilities().rename)
     return false;
-  const std::scoped_lock one_at_a_time(renaming_);
+  const auto one_at_a_time = lock_unless_stopped(renaming_);
   const std::optional<TableId> old_name = tally_.other_name_of(uuid, id);
   if (!old_name) return false;
   const Claim old_claim = claim_name(route_.target, *old_name);
   const Claim new_claim = claim_name(route_.target, id);
   const std::optional<CatalogEntry> original = route_.source.load(*old_name);
-  const std::optional<CatalogEntry> replica = route_.target.load(*old_name);
+  const std::optional<CatalogEntry> replica = load_secondary(*old_name);
+  require_own_epoch();
   if ((original && uuid_of(original->metadata) == uuid) || !replica || uuid_of(replica->metadata) != uuid ||
       !is_replicated_state(*old_name, *replica)) {
     return false;
   }
-  if (const std::optional<CatalogEntry> occupant = route_.target.load(id)) {
+  if (const std::optional<CatalogEntry> occupant = load_secondary(id)) {
     if (uuid_of(occupant->metadata) == uuid || !is_replicated_state(id, *occupant)) return false;
     const TableId dated = free_displaced_name(route_.target, id, *occupant);
     route_.target.rename(id, dated);
@@ -111,9 +130,10 @@ TableReport Relay::carry(const TableId& id, const OperationOptions& options) {
     const bool is_renamed = source && follow_rename(id, uuid_of(source->metadata));
     const Claim claim = claim_name(route_.target, id);
     const std::int64_t start_ms = now_ms();
-    std::optional<CatalogEntry> target = route_.target.load(id);
+    std::optional<CatalogEntry> target = load_secondary(id);
     if (source && route_.source.metadata_location(id) != source->metadata_location)
       source = route_.source.load(id);
+    require_own_epoch();
     is_gone = !source;
     if (!source) return tally_.doubt(id, [](TableProgress& table) { table.is_gone = true; });
     TableProgress table{uuid_of(source->metadata), source->metadata_location};
@@ -162,8 +182,9 @@ TableReport Relay::drop(const TableId& id, const OperationOptions& options, bool
   const auto failure = failure_of([&] {
     ledger_.confirm_epoch_at(record_.secondary(), record_.epoch);
     const Claim claim = claim_name(route_.target, id);
-    const std::optional<CatalogEntry> entry = route_.target.load(id);
+    const std::optional<CatalogEntry> entry = load_secondary(id);
     if (route_.source.metadata_location(id) && !is_displaced_name(id.name)) return;
+    require_own_epoch();
     if (entry && is_replicated_state(id, *entry)) {
       if (!may_drop) return hold_drop(report);
       route_.target.drop(id);
@@ -187,7 +208,7 @@ TableReport Relay::drop(const TableId& id, const OperationOptions& options, bool
 }
 
 std::vector<TableReport> Relay::drop_gone(const OperationOptions& options) {
-  const std::scoped_lock one_at_a_time(dropping_);
+  const auto one_at_a_time = lock_unless_stopped(dropping_);
   std::vector<TableId> gone = tally_.behind(true);
   if (gone.empty()) return {};
   // A table that seems gone may have a new name, and its replica must wait for that.

@@ -11,13 +11,21 @@ namespace {
 
 std::string entry_name(std::int64_t number) { return cat("log/{:010}.json", number); }
 
+std::string record_folder(const FailoverGroup& group, const CatalogConfig& site) {
+  const bool has_one_warehouse =
+      group.data == DataChoice::kShared &&
+      canonical_path(group.source.warehouse.location) == canonical_path(group.target.warehouse.location);
+  return join_path(site.warehouse.location, cat(".serac-failover/{}{}", percent_encode(group.name),
+                                                has_one_warehouse ? "/" + percent_encode(site.name) : ""));
+}
+
 }  // namespace
 
 Site::Site(const FailoverGroup& group, std::size_t index)
     : index_(index),
       config_(index == 0 ? group.source : group.target),
       catalog_(index == 0 ? connect_source(group) : connect_target(group)),
-      folder_(join_path(config_.warehouse.location, ".serac-failover/" + percent_encode(group.name))),
+      folder_(record_folder(group, config_)),
       roots_{canonical_path(config_.warehouse.location)} {
   for (const Mapping& mapping : group.mappings)
     roots_.push_back(canonical_path((index == 0 ? mapping.source : mapping.target).location));

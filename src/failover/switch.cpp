@@ -102,7 +102,7 @@ class Switch {
   // Finds what is outstanding, and changes nothing.
   void assess() {
     if (!progress_.tables.empty()) ledger_.site(to_).catalog().check_exists();
-    relay_->look_at_secondary();
+    relay_->look_at_secondary(false);
     if (primary_answers_) {
       const double seconds =
           request_.validate_only ? static_cast<double>(group_.config().timeout_ms) / 1000 : kBriefSeconds;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 
-#include <functional>
 #include "failover/progress.h"
 
 namespace serac {

@@ -22,6 +22,13 @@ Json essence(const Json& definition) {
   return version;
 }
 
+// Early Java clients use the second name.
+const Json& either(const Json& update, const char* name, const char* early_name) {
+  if (!update.has(name) && !update.has(early_name))
+    fail(Fault::kUsage, "{} needs '{}'", update.string("action"), name);
+  return update[update.has(name) ? name : early_name];
+}
+
 }  // namespace
 
 bool Definitions::add(Json definition, std::optional<std::int64_t> id) {
@@ -74,10 +81,10 @@ bool apply_common_update(Json& metadata, const Json& update) {
     const std::string& location = update.string("location");
     metadata.set("location", location.substr(0, location.find_last_not_of('/') + 1));
   } else if (action == "set-properties") {
-    for (const auto& [key, value] : update[update.has("updates") ? "updates" : "updated"].members())
+    for (const auto& [key, value] : either(update, "updates", "updated").members())
       metadata.edit("properties").set(key, value.text());
   } else if (action == "remove-properties") {
-    for (const std::string& key : update[update.has("removals") ? "removals" : "removed"].strings())
+    for (const std::string& key : either(update, "removals", "removed").strings())
       metadata.edit("properties").erase(key);
   } else {
     return false;

@@ -52,6 +52,21 @@ Json with_lists(Json metadata) {
   return metadata;
 }
 
+void refuse_version_3_types(const Json& type) {
+  if (type.is_string()) {
+    const std::string name = type.string().substr(0, type.string().find('('));
+    for (const char* later :
+         {"timestamp_ns", "timestamptz_ns", "variant", "unknown", "geometry", "geography"}) {
+      if (name == later) fail(Fault::kUsage, "Invalid schema: {} is not supported until v3", name);
+    }
+    return;
+  }
+  for (const Json& field : type["fields"].items()) refuse_version_3_types(field["type"]);
+  for (const char* part : {"element", "key", "value"}) {
+    if (type.has(part)) refuse_version_3_types(type[part]);
+  }
+}
+
 class TableEditor {
  public:
   TableEditor(Json metadata, std::int64_t time_ms)
@@ -75,6 +90,7 @@ class TableEditor {
       specs_.add(Json::object({{"fields", Json::array()}}));
       specs_.choose(-1);
     }
+    if (version() < 3) std::ranges::for_each(added_schemas_, refuse_version_3_types);
     check_sources(specs_.current(), "partition");
     check_sources(orders_.current(), "sort");
     if (!metadata_.has("table-uuid")) metadata_.set("table-uuid", random_uuid());
@@ -99,7 +115,7 @@ class TableEditor {
       const auto names = column_names(update["schema"]);
       raise("last-column-id", std::max(names.empty() ? 0 : names.rbegin()->first,
                                        update.optional_integer("last-column-id").value_or(0)));
-      schemas_.add(update["schema"]);
+      if (schemas_.add(update["schema"])) added_schemas_.push_back(update["schema"]);
     } else if (action == "add-spec") {
       add_spec(update["spec"]);
     } else if (action == "add-sort-order") {
@@ -242,6 +258,7 @@ class TableEditor {
   Definitions specs_{metadata_, Definitions::kSpecs};
   Definitions orders_{metadata_, Definitions::kOrders};
   std::map<std::int64_t, std::int64_t> added_ms_;
+  std::vector<Json> added_schemas_;
 };
 
 }  // namespace
