@@ -19,6 +19,7 @@ from support.sites import ORDERS, SCHEMA, rows
 TOKEN = "token-of-the-endpoint"
 CLIENT_ID, CLIENT_SECRET = "engine", "secret-of-the-engine"
 GROUP_PATH = "failover-groups/lake"
+A_CHANGE = {"requirements": [], "updates": [{"action": "set-properties", "updates": {"a": "b"}}]}
 
 # Spark remembers catalogs by name.
 _numbers = itertools.count()

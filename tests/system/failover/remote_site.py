@@ -17,8 +17,8 @@ class RemoteSite(Site):
         self.jdbc_properties["uri"] = uri.replace(f":{postgres.port}/", f":{to_catalog.port}/")
 
     @contextmanager
-    def cut_off(self, silent=False):
-        for link in self._links:
+    def cut_off(self, silent=False, storage_too=True):
+        for link in self._links if storage_too else self._links[1:]:
             link.cut(silent=silent)
         try:
             yield

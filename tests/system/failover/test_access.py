@@ -6,7 +6,7 @@ from pyiceberg.exceptions import ForbiddenError
 
 from support.sites import ORDERS, SCHEMA
 
-from .group import CLIENT_ID, CLIENT_SECRET, GROUP_PATH, TOKEN, table_path
+from .group import A_CHANGE, CLIENT_ID, CLIENT_SECRET, GROUP_PATH, TOKEN, table_path
 
 
 def ask_for_token(lake, **form):
@@ -70,7 +70,6 @@ def test_writes_outside_the_groups_scopes_are_refused(group, serve, prod, dr):
     lake = serve(group)
     lake.create_table()
     catalog = lake.pyiceberg()
-    change = {"requirements": [], "updates": [{"action": "set-properties", "updates": {"a": "b"}}]}
 
     for write in (
         lambda: catalog.create_table("sales.returns", SCHEMA),
@@ -81,7 +80,7 @@ def test_writes_outside_the_groups_scopes_are_refused(group, serve, prod, dr):
     ):
         with pytest.raises(ForbiddenError):
             write()
-    assert lake.request("POST", table_path("hr.people"), change).status_code == 403
+    assert lake.request("POST", table_path("hr.people"), A_CHANGE).status_code == 403
 
     lake.wait_until_replicated()
     assert prod.pointers().keys() == {ORDERS, "hr.people"}

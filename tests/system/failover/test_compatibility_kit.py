@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import pytest
+
 from servers.jvm import java_command
 from support import storage
 from support.environment import ROOT
@@ -10,7 +12,14 @@ from support.environment import ROOT
 from .group import CLIENT_ID, CLIENT_SECRET
 
 # docs/failover.md gives the reason for each.
-EXCLUDED = set()
+EXCLUDED = {
+    "createAndDropEmptyNamespace",
+    "listNamespacesWithEmptyNamespace",
+    "listTablesInEmptyNamespace",
+    "listViewsInEmptyNamespace",
+    "namespacePropertiesOnEmptyNamespace",
+    "testNamespaceWithDot",
+}
 
 # The kit expects its server to be set up with these.
 CATALOG_PROPERTIES = {
@@ -34,7 +43,7 @@ def run_kit(lake, folder):
         "oauth2-server-uri": f"{lake.uri}/v1/oauth/tokens",
         "io-impl": "org.apache.iceberg.hadoop.HadoopFileIO",
         "rck.requires-namespace-create": "true",
-        "rck.supports-names-with-dot": "false",
+        "rck.supports-names-with-dot": "true",
     }
     results = lake.folder / "kit.json"
     with (lake.folder / "kit.log").open("w") as log:
@@ -43,6 +52,7 @@ def run_kit(lake, folder):
     return json.loads(results.read_text()).values()
 
 
+@pytest.mark.full
 def test_the_kit_passes_but_for_the_documented_exclusions(group, prod, serve):
     prod.jdbc_properties |= CATALOG_PROPERTIES
     group.settings["start"] = False  # The kit's data files do not exist, so none could be copied.

@@ -69,6 +69,39 @@ def test_every_row_is_replicated_or_stranded(remote_group, serve, silent):
         assert prod.ids(stranded[ORDERS]["kept_as"]) == [0, 1, 2]
 
 
+@pytest.mark.parametrize("silent", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_a_running_service_promotes_a_secondary_that_has_other_tables(remote_group, serve, silent):
+    prod, dr = remote_group.prod, remote_group.dr
+    lake = serve(remote_group)
+    lake.create_table()
+    dr.create_table("local.notes")
+    lake.wait_until_replicated()
+
+    with prod.cut_off(silent):
+        wait_gently(lambda: lake.status()["sites"][0]["error"], "the loss is noticed")
+        assert lake.switch(dr, "--hard")["status"] == "switched"
+        lake.append([2])
+
+    lake.wait_for_status(secondary_state="ready", stranded=[])
+    lake.wait_until_replicated()
+    assert prod.ids() == [0, 1, 2]
+
+
+@pytest.mark.full
+def test_a_catalog_that_goes_silent_holds_no_hard_failover_up(remote_group, serve):
+    lake = serve(remote_group)
+    lake.create_table()
+    lake.wait_until_replicated()
+
+    with remote_group.prod.cut_off(silent=True, storage_too=False):
+        report = lake.switch(remote_group.dr, "--hard")
+        lake.append([2])
+        lake.create_table(UNSEEN)
+
+    assert (report["status"], report["primary_answers"]) == ("switched", False)
+    lake.wait_for_status(secondary_state="ready", stranded=[])
+
+
 def test_if_replicated_through_refuses_unless_all_before_it_arrived(group, prod, dr):
     prod.create_table()
     before = now_ms()
@@ -133,6 +166,27 @@ def test_fail_back_follows_drops_and_renames_made_on_either_side(group, prod, dr
     assert [prod.ids(name) for name in names] == [[0, 1]] * 3
 
 
+def test_purging_a_stranded_table_harms_no_other(group, serve, prod, dr):
+    for name in ("renamed_here", "renamed_there"):
+        prod.create_table(f"sales.{name}")
+    group.catch_up()
+    prod.catalog.rename_table("sales.renamed_here", "sales.lost_name")
+    for name in ("sales.lost_name", "sales.renamed_there"):
+        prod.append([2], name)
+    group.switch(dr, "--hard")
+    dr.catalog.rename_table("sales.renamed_there", "sales.new_name")
+    group.switch(prod)
+    lake = serve(group)
+    kept = [each["kept_as"] for each in group.status()["stranded"]]
+    assert [lake.ids(name) for name in kept] == [[0, 1, 2]] * 2
+
+    for name in kept:
+        lake.pyiceberg().purge_table(name)
+
+    assert lake.ids("sales.renamed_here") == lake.ids("sales.new_name") == [0, 1]
+    lake.wait_for_status(stranded=[])
+
+
 def test_an_instance_that_sees_a_newer_epoch_stops_writing_to_the_old_primary(
     group, lake, prod, dr
 ):
@@ -150,12 +204,19 @@ def test_an_instance_that_sees_a_newer_epoch_stops_writing_to_the_old_primary(
     assert prod.ids() == [0, 1, 3]
 
 
+@pytest.mark.full
 def test_the_old_primary_keeps_its_own_spellings(s3_group, serve, spark):
     prod, dr = s3_group.prod, s3_group.dr
     spelled = f"{prod.warehouse}/orders".replace("s3://", "s3a://")
     lake = serve(s3_group)
     catalog = lake.spark_catalog(spark)
-    table = catalog.new_table(ORDERS, 2, {"location": spelled})
+    catalog.sql("CREATE NAMESPACE $C.sales")
+    table = catalog.table()
+    table.sql(
+        f"CREATE TABLE $T (id bigint, label string) LOCATION '{spelled}'"
+        " TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')"
+    )
+    table.insert(0, 4)
     table.sql("DELETE FROM $T WHERE id = 1")
     original = prod.files().live_files()
     assert all(path.startswith("s3a://") for path in original)

@@ -5,6 +5,7 @@ from pyiceberg.exceptions import BadRequestError
 
 from servers.http_proxy import HttpProxy, forward
 from support import storage
+from support.continuous import wait_gently
 from support.sites import ORDERS, rows
 
 from .group import spark_ids
@@ -145,12 +146,29 @@ def test_files_lost_at_the_demoted_site_are_restored_before_switching_back(lake,
         assert prod.ids() == [0, 1]
 
 
-def test_the_demoted_site_is_verified_and_repaired_after_a_switch(group, serve, prod, dr):
+def test_the_demoted_site_is_verified_and_repaired_by_the_switch(s3_group, watch):
+    prod, dr = s3_group.prod, s3_group.dr
     prod.create_table()
-    group.switch(dr)
+    s3_group.catch_up()
     lost = prod.files().manifest_lists()[-1]
-    storage.delete(lost)
 
-    serve(group).wait_for_status(primary=dr.name, secondary_state="ready")
+    def is_promotion(request):
+        return "/log/" in request.location and b'"unverified"' in request.body
 
+    promotions = watch(dr).once(is_promotion, lambda: storage.delete(lost))
+    s3_group.switch(dr)
+
+    assert promotions
+    assert prod.ids() == [0, 1]
+
+
+@pytest.mark.full
+def test_a_running_group_verifies_it_again_for_clients_that_were_slow(lake, prod, dr):
+    lake.create_table()
+    lake.switch(dr)
+    lost = storage.local_path(prod.files().manifest_lists()[-1])
+
+    lost.unlink()
+
+    wait_gently(lost.exists, "the file is restored")
     assert prod.ids() == [0, 1]

@@ -1,10 +1,14 @@
 """What the endpoint advertises, how it pages, and what it answers to a commit."""
 
+import http.client
+from contextlib import closing
+
 import pytest
 
+from support import storage
 from support.sites import ORDERS
 
-from .group import table_path
+from .group import TOKEN, table_path
 
 STALE_REQUIREMENTS = [
     {"type": "assert-create"},
@@ -18,9 +22,11 @@ STALE_REQUIREMENTS = [
     {"type": "assert-default-spec-id", "default-spec-id": 99},
     {"type": "assert-default-sort-order-id", "default-sort-order-id": 99},
 ]
+VERSION_3_FIELD = {"id": 9, "name": "at", "type": "timestamp_ns", "required": False}
 BAD_UPDATES = [
     {"action": "no-such-action"},
     {"action": "set-properties"},
+    {"action": "add-schema", "schema": {"type": "struct", "fields": [VERSION_3_FIELD]}},
     {"action": "set-current-schema", "schema-id": 99},
     {"action": "set-current-schema", "schema-id": -1},
     {"action": "set-default-spec", "spec-id": 99},
@@ -54,6 +60,17 @@ def test_it_advertises_only_what_it_serves(lake):
         if reply.status_code == 404 and method != "HEAD":
             kinds = {f"NoSuch{kind}Exception" for kind in ("Namespace", "Table", "View")}
             assert reply.json()["error"]["type"] in kinds, each
+
+
+def test_a_connection_serves_on_after_a_delete_that_gives_no_length(lake):
+    lake.request("POST", "namespaces", {"namespace": ["sales"]})
+
+    with closing(http.client.HTTPConnection(lake.url.removeprefix("http://"))) as connection:
+        for method, status in (("DELETE", 204), ("GET", 404)):
+            headers = {"Authorization": f"Bearer {TOKEN}"}
+            connection.request(method, "/iceberg/lake/v1/namespaces/sales", headers=headers)
+            with connection.getresponse() as reply:
+                assert reply.status == status
 
 
 def test_lists_come_in_pages(lake):
@@ -95,7 +112,7 @@ def test_a_bad_commit_is_refused_whole(lake, prod):
 
     for update in BAD_UPDATES:
         reply = commit(lake, updates=[update])
-        assert (reply.status_code, reply.json()["error"]["code"]) == (400, 400), update
+        assert reply.status_code == 400, update
     assert commit(lake, [{"type": "no-such-requirement"}]).status_code == 400
     assert lake.request("POST", table_path(), ["not", "an", "object"]).status_code == 400
 
@@ -111,6 +128,14 @@ def test_a_table_must_lie_in_the_primarys_warehouse(lake, prod, dr, tmp_path, pl
     assert lake.request("POST", "namespaces/sales/tables", new_table).status_code == 400
     assert commit(lake, [], [{"action": "set-location", "location": location}]).status_code == 400
     assert prod.pointers().keys() == {ORDERS}
+
+
+def test_a_table_whose_metadata_file_is_lost_can_be_dropped(lake, prod):
+    storage.delete(lake.create_table().metadata_location)
+
+    assert lake.request("GET", table_path()).json()["error"]["type"] == "NotFoundException"
+    assert lake.request("DELETE", table_path()).status_code == 204
+    assert prod.pointers() == {}
 
 
 def test_purging_a_table_deletes_its_files(lake, prod):

@@ -10,9 +10,7 @@ from support import storage
 from support.proxy import Fault
 from support.sites import ORDERS
 
-from .group import table_path
-
-A_CHANGE = {"requirements": [], "updates": [{"action": "set-properties", "updates": {"a": "b"}}]}
+from .group import A_CHANGE, table_path
 
 
 def is_log_write(request):
@@ -83,6 +81,7 @@ def test_a_switch_killed_at_any_step_resumes_or_rolls_back(s3_group, serve, watc
     assert dr.name in primaries
 
 
+@pytest.mark.full
 def test_a_service_killed_while_it_holds_writes_serves_again(s3_group, serve, watch):
     prod, dr = s3_group.prod, s3_group.dr
     proxy = watch(prod)

@@ -80,7 +80,7 @@ def test_a_disaster_and_a_fail_back(group, running):
     show_status, switch_back = steps("A fail-back")
 
     with storage.unreachable(group.prod.folder):
-        assert "lost" in terminal.run(look)
+        assert "may be missing" in terminal.run(look)
         terminal.run(promote)
         terminal.leave_running(serve, running)
         wait_gently(lambda: accepts_connections(port), "the service listens")

@@ -1,11 +1,14 @@
 """`data: shared`: both catalogs lie over one bucket, and only their entries move."""
 
+import pytest
+
 from support import storage
 from support.sites import ORDERS
 
 from .group import Group, spark_ids
 
 
+@pytest.mark.full
 def test_only_catalog_entries_move(new_site, minio, serve, spark):
     prod, dr = new_site("prod", minio=minio), new_site("dr", minio=minio)
     group = Group(prod, dr, data="shared")
@@ -40,6 +43,23 @@ def test_one_warehouse_serves_both_catalogs(group, serve, prod, dr):
 
     assert dr.pointers() == prod.pointers()
     assert prod.ids() == [1]
+
+
+def test_a_purged_table_leaves_the_secondary_too(group, serve, dr):
+    group.settings["data"] = "shared"
+    lake = serve(group)
+    for name in (ORDERS, "sales.returns"):
+        lake.create_table(name)
+    lake.wait_until_replicated()
+    lake.stop_replicating()
+
+    for name in (ORDERS, "sales.returns"):
+        lake.pyiceberg().purge_table(name)
+    lake.create_table(ids=[2])
+
+    assert lake.switch(dr)["status"] == "switched"
+    assert dr.pointers().keys() == {ORDERS}
+    assert lake.ids() == [2]
 
 
 def test_stranded_commits_are_kept_as_a_copy(group, prod, dr):

@@ -12,7 +12,7 @@ from support.environment import wait_until
 from support.proxy import Fault
 from support.sites import ORDERS
 
-from .group import GROUP_PATH, now_ms, table_path, tables_of
+from .group import A_CHANGE, GROUP_PATH, now_ms, table_path, tables_of
 
 RETURNS = "other.returns"
 
@@ -81,7 +81,7 @@ def test_validating_changes_nothing_and_says_what_is_outstanding(group, prod, dr
 
 def test_an_unknown_catalog_is_wrong_usage(group, lake):
     assert "elsewhere" in group.command("failover", "--to", "elsewhere", exit_code=2).output
-    lake.api.post(f"{GROUP_PATH}/failover", {"to": "elsewhere"}, expect=400)
+    lake.api.post(f"{GROUP_PATH}/failover", {"to": "elsewhere"}, expect=422)
 
 
 def test_a_table_that_cannot_be_copied_refuses_the_switch(group, serve, prod, dr):
@@ -92,7 +92,8 @@ def test_a_table_that_cannot_be_copied_refuses_the_switch(group, serve, prod, dr
 
     report = lake.api.post(f"{GROUP_PATH}/failover", {"to": dr.name}, expect=409)["report"]
 
-    assert (report["status"], tables_of(report)[RETURNS]) == ("refused", "failing")
+    assert (report["status"], tables_of(report)[RETURNS]) == ("refused", "missing")
+    assert ".parquet" in tables_of(report, "error")[RETURNS]
     assert lake.status()["replicated_through_ms"] is None
     lake.append([2])
     assert prod.ids() == [0, 1, 2]
@@ -128,11 +129,10 @@ def test_a_write_waits_while_the_switch_holds_and_lands_on_the_new_primary(s3_gr
             released.wait(60)
 
     proxies[1].interfere = hold_the_record
-    change = {"requirements": [], "updates": [{"action": "set-properties", "updates": {"a": "b"}}]}
     with ThreadPoolExecutor() as pool:
         switch = pool.submit(lake.switch, dr)
         wait_until(held.is_set, "the switch writes its record")
-        write = pool.submit(lake.request, "POST", table_path(), change)
+        write = pool.submit(lake.request, "POST", table_path(), A_CHANGE)
         with pytest.raises(TimeoutError):
             write.result(timeout=0.5)
         released.set()
@@ -142,6 +142,7 @@ def test_a_write_waits_while_the_switch_holds_and_lands_on_the_new_primary(s3_gr
     assert dr.files().metadata["properties"]["a"] == "b"
 
 
+@pytest.mark.full
 def test_the_primary_carries_on_when_draining_times_out(s3_group, serve, watch):
     prod, dr = s3_group.prod, s3_group.dr
     proxies = watch(prod), watch(dr)

@@ -1,13 +1,17 @@
 """`commit: synchronous`: what is acknowledged is at both sites."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from pyiceberg.exceptions import CommitStateUnknownException
 
 from support import storage
+from support.environment import wait_until
 from support.proxy import Fault
 from support.sites import ORDERS, rows
 
-from .group import table_path
+from .group import A_CHANGE, table_path
 
 SYNCHRONOUS = {"commit": "synchronous", "timeout": "3s"}
 
@@ -43,11 +47,10 @@ def test_a_commit_that_reached_only_the_primary_answers_500(s3_group, serve, wat
     proxy.interfere = lambda request: (
         Fault.DENY if request.is_write and "/sales" in request.location else None
     )
-    change = {"requirements": [], "updates": [{"action": "set-properties", "updates": {"a": "b"}}]}
 
     with pytest.raises(CommitStateUnknownException):
         table.append(rows([2]))
-    assert lake.request("POST", table_path(), change).status_code in (500, 503)
+    assert lake.request("POST", table_path(), A_CHANGE).status_code in (500, 503)
 
     assert (prod.ids(), dr.ids()) == ([0, 1, 2], [0, 1])
     proxy.interfere = lambda request: None
@@ -72,6 +75,37 @@ def test_spark_is_not_told_that_a_commit_on_the_primary_alone_succeeded(
     assert (s3_group.prod.ids(), s3_group.dr.ids()) == ([0, 1, 2, 3, 4], [0, 1, 2, 3])
 
 
+def test_a_replication_that_a_hard_failover_overtakes_spares_the_new_primary(
+    s3_group, serve, watch
+):
+    prod, dr = s3_group.prod, s3_group.dr
+    s3_group.settings |= {"commit": "synchronous", "start": False}
+    proxy = watch(prod)
+    lake = serve(s3_group)
+    lake.create_table()
+    before = prod.pointers()[ORDERS]
+    is_reading, released = threading.Event(), threading.Event()
+
+    def hold_the_new_metadata(request):
+        is_new = request.location.endswith(".metadata.json") and request.location != before
+        if request.method == "GET" and is_new and not is_reading.is_set():
+            is_reading.set()
+            released.wait(60)
+
+    proxy.interfere = hold_the_new_metadata
+    with ThreadPoolExecutor() as pool:
+        overtaken = pool.submit(lake.request, "POST", table_path(), A_CHANGE)
+        wait_until(is_reading.is_set, "the commit is being replicated")
+        lake.switch(dr, "--hard")
+        lake.append([2])
+        released.set()
+
+    assert overtaken.result().status_code == 500
+    assert lake.ids() == [0, 1, 2]
+    assert dr.displaced() == []
+
+
+@pytest.mark.full
 def test_no_acknowledged_row_is_stranded(remote_group, serve):
     prod, dr = remote_group.prod, remote_group.dr
     remote_group.settings |= SYNCHRONOUS
@@ -98,6 +132,7 @@ def test_no_acknowledged_row_is_stranded(remote_group, serve):
     assert prod.ids(stranded["kept_as"]) == [0, 1, 2, 3]
 
 
+@pytest.mark.full
 def test_an_operator_can_have_the_primary_carry_on_alone(remote_group, serve):
     prod, dr = remote_group.prod, remote_group.dr
     remote_group.settings |= SYNCHRONOUS

@@ -4,10 +4,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCompatibilityKitCatalogTests;
 import org.apache.iceberg.rest.RESTCompatibilityKitViewCatalogTests;
 import org.apache.iceberg.util.JsonUtil;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.TestExecutionListener;
@@ -38,6 +40,18 @@ public final class RunKit implements TestExecutionListener {
     @Override
     protected boolean supportsVariant() {
       return true;
+    }
+
+    /** The kit clears only two namespaces between tests, and nested ones are not among them. */
+    @AfterEach
+    void dropAllNamespaces() {
+      catalog().listNamespaces().forEach(this::drop);
+    }
+
+    private void drop(Namespace namespace) {
+      catalog().listNamespaces(namespace).forEach(this::drop);
+      catalog().listTables(namespace).forEach(table -> catalog().dropTable(table, false));
+      catalog().dropNamespace(namespace);
     }
   }
 
