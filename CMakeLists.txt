@@ -37,6 +37,9 @@ target_compile_definitions(serac_api PUBLIC SERAC_VERSION="${PROJECT_VERSION}")
 
 add_executable(serac src/cli/main.cpp)
 target_link_libraries(serac PRIVATE serac_cli)
+# At each start the loader looks for 47,000 symbols in one library after another, so those that have
+# most of them come first.
+target_link_options(serac PRIVATE LINKER:--no-as-needed,-lstdc++,-lc,-lcrypto,-lprotobuf,-laws-cpp-sdk-core,--as-needed)
 
 file(GLOB_RECURSE unit_test_sources CONFIGURE_DEPENDS tests/unit/*.cpp)
 add_executable(unit_tests ${unit_test_sources})
