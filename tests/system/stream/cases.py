@@ -41,3 +41,4 @@ def while_running(stream, steps):
             stream.database.sql(step)
             stream.wait_until_equal()
     stream.database.wait_until_slots_are_free()
+    stream.assert_catches_up()  # A step that changes nothing in sum may still be on its way.
