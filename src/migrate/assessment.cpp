@@ -134,6 +134,14 @@ void assess_spark_table(const HiveTable& table) {
 
 bool is_transactional(const HiveTable& table) { return parameter(table, "transactional") == "true"; }
 
+bool reads_by_position(const HiveTable& table) {
+  const char* key = to_lower(table.folder.format).contains("orcinputformat")
+                        ? "orc.force.positional.evolution"
+                        : "parquet.column.index.access";
+  return parameter(table, key) == "true" ||
+         to_lower(find_property(table.serde_parameters, {key}).value_or("")) == "true";
+}
+
 void assess_table(const HiveTable& table) {
   if (parameter(table, "table_type").starts_with("iceberg"))
     throw NotCarried("it is Iceberg's already, and a replication copies it");
@@ -144,6 +152,10 @@ void assess_table(const HiveTable& table) {
     throw NotCarried("it is a full ACID table, whose files Iceberg cannot read");
   if (const auto handler = find_property(table.parameters, {"storage_handler"}))
     throw NotCarried(cat("its file format is that of {}", *handler));
+  for (const HiveColumn& key : table.partition_keys) {
+    if (to_lower(key.type).starts_with("timestamp"))
+      throw NotCarried(cat("its partition column {} is a timestamp", key.name));
+  }
   assess_spark_table(table);
   assess_format(table.folder);
 }
@@ -188,6 +200,10 @@ Properties carried_properties(const HiveTable& table, bool all) {
                                 "spark.sql.",
                                 "serac.",
                                 "write.",
+                                "read.",
+                                "commit.",
+                                "history.expire.",
+                                "engine.hive.",
                                 "gc.enabled",
                                 "schema.name-mapping.",
                                 "format-version",

@@ -16,6 +16,8 @@ void assess_table(const HiveTable& table);
 void assess_format(const HiveFolder& folder);
 
 bool is_transactional(const HiveTable& table);
+// Whether the table tells Hive to find a file's columns by their position, and not by their names.
+bool reads_by_position(const HiveTable& table);
 
 // The columns and then the partition keys, all optional and without ids. Throws NotCarried.
 Json iceberg_schema(const HiveTable& table);

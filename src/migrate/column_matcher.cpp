@@ -46,10 +46,21 @@ bool is_readable_as(const FileColumn& stored, FileFormat format, const ValueType
 
 }  // namespace
 
-ColumnMatcher::ColumnMatcher(Json schema, std::size_t partition_keys) : schema_(std::move(schema)) {
-  for (std::vector<Json>& fields = schema_.edit("fields").items(); partition_keys > 0;
-       --partition_keys, fields.pop_back())
-    partition_keys_.insert(fields.back().string("name"));
+ColumnMatcher::ColumnMatcher(Json schema, const HiveTable& table)
+    : schema_(std::move(schema)), is_positional_(reads_by_position(table)) {
+  for (const HiveColumn& key : table.partition_keys) {
+    partition_keys_.insert(to_lower(key.name));
+    schema_.edit("fields").items().pop_back();
+  }
+}
+
+void ColumnMatcher::refuse_other_positions(const Footer& footer) const {
+  for (const auto& [field, column] : std::views::zip(schema_["fields"].items(), footer.columns)) {
+    if (to_lower(column.name) == field.string("name")) continue;
+    fail(Fault::kRefused,
+         "Hive reads its column {} as {}, by position, and Iceberg would not; rewrite the old files in Hive",
+         column.name, field.string("name"));
+  }
 }
 
 void ColumnMatcher::match_column(const Json& type, std::int64_t id, const FileColumn& stored,
@@ -94,7 +105,6 @@ void ColumnMatcher::match_fields(const Json& record, const std::vector<FileColum
     if (field == fields.end() && !partition_keys_.contains(name)) strays.push_back(index);
     if (field == fields.end()) continue;
     if (!matched.insert(name).second) fail(Fault::kRefused, "two of its columns are called {}", name);
-    if (column.name != name) spellings_[field->integer("id")].insert(column.name);
     match_column((*field)["type"], field->integer("id"), column, metrics);
   }
   for (const std::size_t index : strays) {
@@ -130,47 +140,14 @@ std::vector<ColumnMetrics> ColumnMatcher::match(const Footer& footer) {
   note_cautions(footer);
   std::vector<ColumnMetrics> metrics;
   match_fields(schema_, footer.columns, metrics);
+  if (is_positional_) refuse_other_positions(footer);
+  names_.note(footer.columns);
   return metrics;
-}
-
-Json ColumnMatcher::mapping_of(const Json& type, const Json& earlier) const {
-  Json mapping = Json::array();
-  std::set<std::string> taken;
-  const auto add = [&](std::int64_t id, Strings names, const Json& inner) {
-    const auto before =
-        std::ranges::find(earlier.items(), Json(id), [](const Json& one) { return one["field-id"]; });
-    const Json known = before == earlier.items().end() ? Json() : *before;
-    names.append_range(known["names"].strings());
-    if (spellings_.contains(id)) names.append_range(spellings_.at(id));
-    std::erase_if(names, [&](const std::string& name) { return !taken.insert(name).second; });
-    Json field = Json::object({{"field-id", id}, {"names", names}});
-    if (inner.is_object()) field.set("fields", mapping_of(inner, known["fields"]));
-    mapping.push_back(std::move(field));
-  };
-  for (const Json& field : type["fields"].items())
-    add(field.integer("id"), {field.string("name")}, field["type"]);
-  if (type.has("element"))
-    add(type.integer("element-id"), {"element", "array_element", "array", "item"}, type["element"]);
-  for (const char* part : {"key", "value"}) {
-    if (type.has(part)) add(type.integer(cat("{}-id", part)), {part}, type[part]);
-  }
-  for (const Json& dropped : earlier.items()) {
-    const auto is_taken = [&](const std::string& name) {
-      return taken.contains(name) || taken.contains(to_lower(name));
-    };
-    if (std::ranges::none_of(dropped["names"].strings(), is_taken)) mapping.push_back(dropped);
-  }
-  return mapping;
 }
 
 Json ColumnMatcher::name_mapping(const Json& earlier) const {
   const std::scoped_lock lock(mutex_);
-  Json mapping = mapping_of(schema_, earlier);
-  // A partition key's value is the metastore's, even where files have such a column.
-  std::erase_if(mapping.items(), [&](const Json& field) {
-    return partition_keys_.contains(to_lower(field["names"].items().front().string()));
-  });
-  return mapping;
+  return names_.mapping(schema_, partition_keys_, earlier);
 }
 
 Strings ColumnMatcher::warnings() const {

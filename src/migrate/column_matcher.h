@@ -3,7 +3,8 @@
 #include <mutex>
 #include <set>
 
-#include "iceberg/columnar/footer.h"
+#include "catalog/hive/hive_tables.h"
+#include "migrate/stored_names.h"
 
 namespace serac {
 
@@ -11,14 +12,13 @@ namespace serac {
 // Thread-safe.
 class ColumnMatcher {
  public:
-  // The last `partition_keys` columns of `schema` are never read from files.
-  ColumnMatcher(Json schema, std::size_t partition_keys);
+  // `schema` is that of `table`, with ids. Its partition keys are never read from files.
+  ColumnMatcher(Json schema, const HiveTable& table);
 
   // Returns the file's metrics by field id. Throws kRefused if it would be misread, and NotCarried
   // for a kind of file that cannot be read at all.
   std::vector<ColumnMetrics> match(const Footer& footer);
 
-  // `earlier`, with every spelling that the files have. Dropped columns stay in it, for old snapshots.
   Json name_mapping(const Json& earlier) const;
   Strings warnings() const;
 
@@ -27,14 +27,15 @@ class ColumnMatcher {
                     std::vector<ColumnMetrics>& metrics);
   void match_column(const Json& type, std::int64_t id, const FileColumn& stored,
                     std::vector<ColumnMetrics>& metrics);
+  void refuse_other_positions(const Footer& footer) const;
   void note_cautions(const Footer& footer);
-  Json mapping_of(const Json& type, const Json& earlier) const;
 
   Json schema_;
+  const bool is_positional_;
   std::set<std::string> partition_keys_;
   mutable std::mutex mutex_;                // Guards the rest.
   FileFormat format_ = FileFormat::kOther;  // Of the file in hand.
-  std::map<std::int64_t, std::set<std::string>> spellings_;
+  StoredNames names_;
   std::set<std::string> warnings_;
 };
 

@@ -1,8 +1,8 @@
 #include "migrate/draft.h"
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "catalog/hadoop/hadoop_catalog.h"
 #include "iceberg/metadata.h"
 #include "iceberg/schema.h"
@@ -44,16 +44,32 @@ bool lies_in_hive_table(const Migrator& migrator, const HiveState& hive, const s
          std::ranges::any_of(hive.folders, holds_it);
 }
 
+// It may be the folder of another Hive table. A first run that did not finish leaves only its two folders.
+bool holds_other_files(const Migrator& migrator, const std::string& location) {
+  std::vector<FolderEntry> entries;
+  failure_of([&] { entries = migrator.target->storage().list(location); });
+  return std::ranges::any_of(entries, [](const FolderEntry& entry) {
+    return !entry.name.starts_with('.') && entry.name != "data" && entry.name != "metadata";
+  });
+}
+
 std::string new_location(const Migrator& migrator, const HiveState& hive) {
   std::string location = wanted_location(migrator, hive.table);
   if (has_parent_segment(location)) fail(Fault::kRefused, "{} leads out of the target", location);
-  if (lies_in_hive_table(migrator, hive, location)) location += "-iceberg";
+  if (lies_in_hive_table(migrator, hive, location) || holds_other_files(migrator, location))
+    location += "-iceberg";
   return free_location(*migrator.target, hive.table.id, location);
 }
 
 bool has_field(const Json& record, const Json& name) {
   return std::ranges::any_of(record["fields"].items(),
                              [&](const Json& field) { return field["name"] == name; });
+}
+
+bool could_be_one_column(const Json& before, const Json& after) {
+  const std::optional<ValueType> from = ValueType::parse(type_name(before));
+  const std::optional<ValueType> to = ValueType::parse(type_name(after));
+  return from && to ? from->widens_to(*to) : type_name(before) == type_name(after);
 }
 
 }  // namespace
@@ -102,12 +118,11 @@ void refuse_renamed_columns(const Json& before, const Json& after) {
   }
   for (const auto& [old, now] : std::views::zip(before["fields"].items(), after["fields"].items())) {
     if (has_field(after, old["name"]) || has_field(before, now["name"]) ||
-        type_name(old["type"]) != type_name(now["type"]))
+        !could_be_one_column(old["type"], now["type"]))
       continue;
     fail(Fault::kRefused,
          "column {} was renamed to {}, and the old files know it by its old name alone. Rename it back or "
-         "rewrite them in Hive; "
-         "a reset goes on with null for their rows",
+         "rewrite them in Hive; a reset goes on with null for their rows",
          old.string("name"), now.string("name"));
   }
   for (const Json& old : before["fields"].items()) {

@@ -1,8 +1,8 @@
 #include "migrate/hive_state.h"
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "base/hash.h"
 #include "migrate/assessment.h"
 #include "migrate/write_folders.h"
@@ -30,12 +30,13 @@ class FolderListing {
     if (entries.empty()) add_file(folder_.location, {});
     if (state_.committed) keep_committed(entries, *state_.committed);
     add_all(folder_.location, entries, 0);
+    confirm_replacements_are_pending();
     std::ranges::sort(files_, {}, &HiveFile::path);
     return std::move(files_);
   }
 
  private:
-  void keep_committed(std::vector<FolderEntry>& entries, const CommittedWrites& committed) const {
+  void keep_committed(std::vector<FolderEntry>& entries, const CommittedWrites& committed) {
     Strings names;
     for (const FolderEntry& entry : entries) {
       if (entry.is_folder && is_write_folder(entry.name)) names.push_back(entry.name);
@@ -46,10 +47,23 @@ class FolderListing {
     };
     const WriteFolders chosen =
         while_reading(folder_.location, [&] { return choose_write_folders(names, committed, is_compacted); });
+    for (const std::string& name : names) {
+      if (is_pending_replacement(name, committed)) pending_.push_back(name);
+    }
     std::erase_if(entries, [&](const FolderEntry& entry) {
       return entry.is_folder && is_write_folder(entry.name) ? !std::ranges::contains(chosen.names, entry.name)
                                                             : chosen.has_base;
     });
+  }
+
+  // Once one has committed, Hive's cleaner may have taken the folders that were chosen in its place.
+  void confirm_replacements_are_pending() const {
+    if (pending_.empty()) return;
+    const CommittedWrites now = state_.metastore.committed_writes(state_.table.id);
+    for (const std::string& name : pending_) {
+      if (!is_pending_replacement(name, now))
+        fail(Fault::kNotFound, "Hive finished {} while {} was read", name, folder_.location);
+    }
   }
 
   void add_all(const std::string& folder, const std::vector<FolderEntry>& entries, int depth) {
@@ -74,12 +88,14 @@ class FolderListing {
   const Storage& storage_;
   const std::size_t index_;
   const HiveFolder& folder_;
+  Strings pending_;
   std::vector<HiveFile> files_;
 };
 
 }  // namespace
 
-HiveState::HiveState(const HiveTables& hive, const Storage& storage, const TableId& id, ThreadPool& pool) {
+HiveState::HiveState(const HiveTables& hive, const Storage& storage, const TableId& id, ThreadPool& pool)
+    : metastore(hive) {
   std::optional<HiveTable> found = hive.table(id);
   if (!found) fail(Fault::kNotFound, "there is no table {} in Hive", id.to_string());
   table = std::move(*found);

@@ -28,6 +28,7 @@ struct HiveState {
   // "day=2026-01-31/region=north", or nothing for a table without partitions.
   std::string partition_name(std::size_t folder) const;
 
+  const HiveTables& metastore;
   HiveTable table;
   Json schema;
   std::optional<CommittedWrites> committed;

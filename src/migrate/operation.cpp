@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/retry.h"
+#include "iceberg/schema.h"
 #include "iceberg/updates/table_updates.h"
 #include "iceberg/write/evolution.h"
 #include "iceberg/write/file_set.h"
@@ -117,7 +118,7 @@ class Attempt {
   }
 
   void read_footers() {
-    ColumnMatcher matcher(current_schema(metadata_), hive_.table.partition_keys.size());
+    ColumnMatcher matcher(current_schema(metadata_), hive_.table);
     const auto describe = [&](const HiveFile& file) {
       Footer footer = read_footer(source_.at(file.path), file.path, file.size);
       try {
@@ -157,6 +158,10 @@ class Attempt {
         parse_integer(find_property(hive_.table.parameters, {"numFiles"}).value_or("0")) > 0)
       report_.warnings.push_back(
           cat("the metastore counts files for it, and {} has none", hive_.table.folder.location));
+    // A folder that is missing, as when a disk is not mounted here, lists as an empty one.
+    if (hive_.files.empty() && !hive_.table.partition_keys.empty() && !hive_.folders.empty())
+      report_.warnings.push_back(
+          cat("none of its partitions has a file, such as {}", hive_.folders.front().location));
     if (base_ && !options_.dry_run && !options_.reset) return;
     if (const Strings left = migrator_.hive.constraints_and_indexes(id_); !left.empty())
       report_.warnings.push_back("not carried: " + join(left, ", "));
@@ -186,6 +191,10 @@ class Attempt {
 
   // Hive replaces files one by one, so a listing may have caught a write halfway.
   void confirm_files(bool is_patient) {
+    // A partition that was moved meanwhile would pass for an empty one.
+    if (is_patient && !edit_.removed.empty() && !hive_.table.partition_keys.empty() &&
+        migrator_.hive.folders(hive_.table) != hive_.folders)
+      fail(Fault::kNotFound, "its partitions keep changing while they are read");
     const std::vector<HiveFile> now = hive_.list_files(source_, pool_);
     if (now == hive_.files) return;
     const auto stamps = now | std::views::transform(&HiveFile::stamp) | std::ranges::to<std::set>();

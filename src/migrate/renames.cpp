@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hash.h"
 #include "iceberg/metadata.h"
 #include "iceberg/schema.h"
 #include "iceberg/write/file_set.h"
@@ -58,6 +59,8 @@ bool shares_a_file(const Migrator& migrator, const Orphan& orphan, const HiveSta
 }
 
 bool lives_on(const Migrator& migrator, const Orphan& orphan, const std::vector<TableId>& present) {
+  // Nothing tells empty tables of one birth apart.
+  if (orphan.record.birth.ends_with("-0") && orphan.record.files == fingerprint("")) return false;
   return std::ranges::any_of(present, [&](const TableId& id) {
     std::optional<MigrationRecord> other;
     failure_of([&] { other = MigrationRecord::read(migrator, load_existing(*migrator.target, id)); });

@@ -52,6 +52,14 @@ bool is_write_folder(std::string_view name) {
   return name.starts_with("base_") || name.starts_with("delta_") || name.starts_with("delete_delta_");
 }
 
+bool is_pending_replacement(const std::string& name, const CommittedWrites& committed) {
+  const WriteFolder folder = parse(name);
+  if (!folder.transaction && !folder.is_base) return false;
+  const CommittedWrites::Numbers& numbers = folder.transaction ? committed.transactions : committed.writes;
+  const std::int64_t number = folder.transaction.value_or(folder.last);
+  return number > numbers.highest || numbers.open.contains(number);
+}
+
 WriteFolders choose_write_folders(const Strings& names, const CommittedWrites& committed,
                                   const std::function<bool(const std::string&)>& is_compacted) {
   const CommittedWrites::Numbers& writes = committed.writes;

@@ -61,7 +61,8 @@ std::optional<HiveTable> HiveTables::table(const TableId& id) const {
                    columns_in(row[table_row::kStorage][1]),
                    columns_in(row[table_row::kPartitionKeys]),
                    row[table_row::kParameters].properties(),
-                   folder_in(row[table_row::kStorage], {})};
+                   folder_in(row[table_row::kStorage], {}),
+                   row[table_row::kStorage][7][3].properties()};
 }
 
 std::vector<HiveFolder> HiveTables::folders(const HiveTable& table) const {

@@ -18,6 +18,8 @@ struct HiveFolder {
   Strings values;
   std::string location;
   std::string format;  // The classes of its input format and SerDe.
+
+  bool operator==(const HiveFolder&) const = default;
 };
 
 struct HiveTable {
@@ -28,6 +30,7 @@ struct HiveTable {
   std::vector<HiveColumn> partition_keys;
   Properties parameters;
   HiveFolder folder;
+  Properties serde_parameters;
 };
 
 // Which writes of a transactional table have committed.

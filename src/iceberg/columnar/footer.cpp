@@ -33,8 +33,11 @@ void tidy_bounds(const ValueType& type, ColumnMetrics& metrics) {
     return bound && (is_nan(type, *bound) || (type.kind == Primitive::kString && !is_utf8(*bound)));
   };
   if (is_doubtful(lower) || is_doubtful(upper) ||
-      (lower && upper && !type.is_real() && is_less(type, *upper, *lower)))
-    lower = upper = std::nullopt;
+      (lower && upper && !type.is_real() && is_less(type, *upper, *lower))) {
+    lower.reset();
+    upper.reset();
+    return;
+  }
   // Writers differ in which zero they take for the smaller.
   if (type.is_real() && lower && real_of(*lower) == 0) lower = std::string(lower->size() - 1, '\0') + '\x80';
   if (type.is_real() && upper && real_of(*upper) == 0) upper = std::string(upper->size(), '\0');

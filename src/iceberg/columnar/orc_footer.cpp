@@ -68,6 +68,11 @@ class FooterReader {
     if (footer_.predates_column_names) return footer_;
     for (std::uint64_t index = 0; index < file_.getNumberOfStripes(); ++index)
       footer_.split_offsets.push_back(static_cast<std::int64_t>(file_.getStripe(index)->getOffset()));
+    statistics_ = file_.getStatistics();
+    // Without a row index some writers count nothing, which would pass for columns of nulls.
+    if (statistics_->getNumberOfColumns() <= file_.getType().getMaximumColumnId() ||
+        statistics_->getColumnStatistics(0)->getNumberOfValues() != file_.getNumberOfRows())
+      statistics_.reset();
     footer_.columns = describe(file_.getType(), "", false).children;
     return std::move(footer_);
   }
@@ -84,8 +89,9 @@ class FooterReader {
     for (std::uint64_t index = 0; index < type.getSubtypeCount(); ++index)
       column.children.push_back(describe(*type.getSubtype(index), is_struct ? type.getFieldName(index) : "",
                                          is_repeated || !is_struct));
-    if (const auto primitive = ValueType::parse(column.type); primitive && footer_.rows > 0) {
-      const auto statistics = file_.getColumnStatistics(static_cast<std::uint32_t>(type.getColumnId()));
+    if (const auto primitive = ValueType::parse(column.type); primitive && statistics_ && footer_.rows > 0) {
+      const orc::ColumnStatistics* statistics =
+          statistics_->getColumnStatistics(static_cast<std::uint32_t>(type.getColumnId()));
       const auto present = static_cast<std::int64_t>(statistics->getNumberOfValues());
       if (present > 0) bound(*statistics, *primitive, column.metrics);
       column.metrics.values = footer_.rows;
@@ -110,6 +116,11 @@ class FooterReader {
     take<orc::IntegerColumnStatistics>(statistics, metrics, integer);
     take<orc::DateColumnStatistics>(statistics, metrics, integer);
     take<orc::StringColumnStatistics>(statistics, metrics, std::identity{});
+    if (const auto* truths = dynamic_cast<const orc::BooleanColumnStatistics*>(&statistics);
+        truths != nullptr && truths->hasCount()) {
+      metrics.lower = std::string(1, truths->getFalseCount() > 0 ? '\0' : '\1');
+      metrics.upper = std::string(1, truths->getTrueCount() > 0 ? '\1' : '\0');
+    }
     // A NaN shows in the sum, if nowhere else.
     if (const auto* real = dynamic_cast<const orc::DoubleColumnStatistics*>(&statistics);
         real != nullptr && real->hasSum() && !std::isnan(real->getSum())) {
@@ -124,8 +135,11 @@ class FooterReader {
         return append_literal(value, type, number.toString()) ? Value(value) : std::nullopt;
       });
     }
-    if (type.kind == Primitive::kDate && metrics.lower)
-      footer_.has_ancient_dates |= is_java_ && integer_of(*metrics.lower) < kFirstGregorianDay;
+    if (type.kind == Primitive::kDate && metrics.lower && integer_of(*metrics.lower) < kFirstGregorianDay) {
+      footer_.has_ancient_dates |= is_java_;
+      // ORC's reader may move such days to another calendar.
+      metrics.lower = metrics.upper = std::nullopt;
+    }
     const auto* moments = dynamic_cast<const orc::TimestampColumnStatistics*>(&statistics);
     if (moments == nullptr || !moments->hasMinimum() || !moments->hasMaximum()) return;
     footer_.has_ancient_dates |=
@@ -140,6 +154,7 @@ class FooterReader {
 
   const orc::Reader& file_;
   const bool is_java_;
+  std::unique_ptr<orc::Statistics> statistics_;  // Null unless they cover every row.
   Footer footer_{.format = FileFormat::kOrc};
 };
 

@@ -62,6 +62,7 @@ class FooterReader {
   }
 
   Footer read() {
+    if (file_.is_encryption_algorithm_set()) throw std::runtime_error("it is encrypted");
     footer_.rows = file_.num_rows();
     for (const auto& group : groups_) {
       if (group->num_columns() == 0) continue;
@@ -89,7 +90,9 @@ class FooterReader {
       return true;
     if (const std::string spark = note("org.apache.spark.version"); !spark.empty())
       return spark.starts_with("2.") || spark.starts_with("1.");
-    return file_.writer_version().application_ == "parquet-mr" && note("writer.date.proleptic") != "true";
+    if (const std::string proleptic = note("writer.date.proleptic"); !proleptic.empty())
+      return proleptic != "true";
+    return file_.writer_version().application_ == "parquet-mr";
   }
 
   std::vector<FileColumn> children_of(const schema::GroupNode& group) {
@@ -138,6 +141,12 @@ class FooterReader {
            writer.version.minor <= 16;
   }
 
+  // Whether a page that starts with a NaN would be missing from both bounds.
+  bool nan_hides_pages() const {
+    const parquet::ApplicationVersion& writer = file_.writer_version();
+    return writer.application_ == "parquet-mr" && writer.version.major <= 1 && writer.version.minor < 10;
+  }
+
   static std::string bound_of(const ValueType& type, const schema::PrimitiveNode& leaf,
                               const std::string& plain) {
     if (leaf.physical_type() != Physical::INT32 && leaf.physical_type() != Physical::INT64)
@@ -158,7 +167,7 @@ class FooterReader {
     std::int64_t size = 0;
     std::int64_t values = 0;
     std::optional<std::int64_t> nulls = 0;
-    bool has_bounds = !is_int96;
+    bool has_bounds = !is_int96 && !(type->is_real() && nan_hides_pages());
     ColumnMetrics& metrics = column.metrics;
     for (const auto& group : groups_) {
       const auto chunk = group->ColumnChunk(index);
@@ -166,7 +175,7 @@ class FooterReader {
       values += chunk->num_values();
       // The library withholds those of writers that are known to get them wrong.
       const auto statistics = chunk->is_stats_set() && !is_int96 ? chunk->statistics() : nullptr;
-      nulls = nulls && statistics && statistics->HasNullCount()
+      nulls = nulls && statistics && statistics->HasNullCount() && statistics->null_count() >= 0
                   ? std::optional(*nulls + statistics->null_count())
                   : std::nullopt;
       if (statistics && statistics->HasNullCount() && statistics->null_count() == chunk->num_values())
