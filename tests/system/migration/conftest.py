@@ -16,8 +16,8 @@ from .hive_source import HiveSource  # noqa: E402
 from .job import Migration  # noqa: E402
 from .spark_hive import SparkHive  # noqa: E402
 
-# Otherwise the source would refuse to drop or reorder columns.
-_SOURCE_SETTINGS = {"hive.metastore.disallow.incompatible.col.type.changes": "false"}
+# Otherwise a metastore refuses to drop or reorder columns.
+_ANY_COLUMN_CHANGE = {"hive.metastore.disallow.incompatible.col.type.changes": "false"}
 
 _database_numbers = itertools.count()
 
@@ -32,8 +32,13 @@ def running():
 def source_metastore(running):
     """Gives the metastore of a Hive version."""
     return functools.cache(
-        lambda version: running.enter_context(HiveMetastore(version, settings=_SOURCE_SETTINGS))
+        lambda version: running.enter_context(HiveMetastore(version, settings=_ANY_COLUMN_CHANGE))
     )
+
+
+@pytest.fixture(scope="package")
+def lenient_target_metastore(running):
+    return running.enter_context(HiveMetastore(settings=_ANY_COLUMN_CHANGE))
 
 
 @pytest.fixture(scope="package")

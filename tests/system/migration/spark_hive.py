@@ -32,6 +32,10 @@ class SparkHive:
     def sql(self, statement):
         return self.session.sql(statement).collect()
 
+    def java_table(self, name):
+        util = self.jvm.org.apache.iceberg.spark.Spark3Util
+        return util.loadIcebergTable(self.session._jsparkSession, name)
+
     def rows(self, table, filters=("true",)):
         """The rows as text, under each filter. One query is much quicker than many."""
         schema = self.session.table(table).schema
@@ -45,7 +49,8 @@ class SparkHive:
         found = defaultdict(list)
         for number, row in self.sql(query):
             found[filters[number]].append(row)
-        return schema.names, {condition: sorted(rows) for condition, rows in found.items()}
+        names = [name.lower() for name in schema.names]  # As the metastore has them.
+        return names, {condition: sorted(rows) for condition, rows in found.items()}
 
     def assert_same_rows(self, name, targets, filters=()):
         """Each filter must keep some of Hive's rows but not all, or it would show nothing."""

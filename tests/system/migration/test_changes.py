@@ -5,6 +5,7 @@ import pytest
 
 from support import storage
 
+from .call_proxy import CallProxy
 from .hive_source import encode
 
 COLUMNS = {"id": "bigint", "note": "string"}
@@ -92,6 +93,26 @@ def test_a_change_is_one_commit_and_the_past_stays_readable(job, hive, orders, c
     summary = job.iceberg(orders).current_snapshot().summary
     assert int(summary["total-records"]) == len(expected)
     job.assert_consistent(orders)
+
+
+def test_a_partition_that_moves_while_it_is_read_keeps_its_rows(job, hive, orders, start):
+    elsewhere = f"{orders.folder()}/moved"
+    calls = []
+
+    def finish_the_move(call):
+        was_told_the_old_folder = calls and b"get_partitions_by_names" in calls[-1]
+        if was_told_the_old_folder and storage.local_path(elsewhere).exists():
+            orders.alter_partition("b", location=elsewhere)
+        calls.append(call)
+        return call
+
+    hive.catalog_config["properties"]["uri"] = start(CallProxy(hive.server, finish_the_move)).uri
+    job.run()
+    storage.local_path(orders.folder("b")).rename(storage.local_path(elsewhere))
+
+    job.run()
+
+    assert job.rows(orders, "id", "day") == AT_FIRST
 
 
 def test_only_new_files_are_copied_and_an_insert_is_an_append(job, orders):
@@ -239,6 +260,21 @@ def test_a_table_is_swapped_for_a_new_one(job, hive, target, kind, sees_the_new_
     assert job.rows(new) == [{"id": 2, "note": 0.5, "day": "a"}]
     assert f"{hive.database}.orders_new" not in target.pointers()
     job.assert_consistent(new)
+
+
+def test_the_past_keeps_a_column_that_a_swap_has_made_a_partition_key(job, hive):
+    old = hive.create_table("orders", {"id": "bigint", "day": "string"})
+    old.write({"id": [1], "day": ["a"]})
+    job.run()
+    (first,) = job.files(old).snapshots
+    old.drop()
+    new = hive.create_table("orders", {"id": "bigint"}, {"day": "string"})
+    new.write({"id": [2]}, "b")
+
+    job.run()
+
+    assert job.rows(new, "id", "day") == [(2, "b")]
+    assert job.rows(new, "id", "day", snapshot_id=first) == [(1, "a")]
 
 
 @pytest.mark.parametrize("on_drop", ["keep", "drop"])

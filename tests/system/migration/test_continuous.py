@@ -40,6 +40,7 @@ def test_each_change_arrives_as_one_commit(job, hive, orders, target):
         assert list(target.pointers()) == [orders.name]
 
 
+@pytest.mark.full
 def test_the_name_of_a_swapped_table_ends_with_the_new_rows(job, hive, orders, target):
     with Continuous(job):
         job.wait_for_ids(orders, [1, 2, 3])

@@ -6,6 +6,7 @@ import pytest
 
 from backends import warehouses
 
+from .hive_source import HiveTable
 from .job import Migration, mentions
 
 full = pytest.mark.full
@@ -40,8 +41,8 @@ class Lake:
 
 
 @pytest.fixture
-def lake(spark_hive, hive, sites, servers, minio):
-    on_s3 = sites.on_server("target", servers.hive("target"), warehouses.on_minio(minio))
+def lake(spark_hive, hive, sites, lenient_target_metastore, minio):
+    on_s3 = sites.on_server("target", lenient_target_metastore, warehouses.on_minio(minio))
     return Lake(spark_hive, hive, [on_s3, sites.rest("target")])
 
 
@@ -127,7 +128,7 @@ def test_every_partition_type_under_filters(lake, kind):
 @full
 @both_formats
 @pytest.mark.parametrize("writer", ["spark", "hive"])
-def test_nested_types(lake, stored_as, writer):
+def test_nested_types(lake, hive, stored_as, writer):
     lake.sql(
         "CREATE TABLE $D.orders (id int, Tags array<string>,"
         " Buyer struct<firstName: string, n: int>,"
@@ -142,7 +143,12 @@ def test_nested_types(lake, stored_as, writer):
 
     lake.migrate()
 
-    lake.same_rows(["buyer.n = 5", "buyer.n IS NULL", "tags IS NULL", "tags IS NOT NULL"])
+    lake.same_rows(["buyer.n = 5", "tags IS NULL", "tags IS NOT NULL"])
+    # Iceberg's ORC reader skips a null struct's row by itself, so the plan shows serac's part.
+    if stored_as == "parquet":
+        lake.same_rows(["buyer.n IS NULL"])
+    job, table = Migration(hive, lake.targets[1]), HiveTable(hive, "orders", stored_as)
+    assert len(job.data_files(table, row_filter="buyer.n IS NULL")) == 1
 
 
 @full
@@ -157,6 +163,16 @@ def test_nan_and_zeros_hide_no_rows(lake, stored_as):
     lake.migrate()
 
     lake.same_rows(["isnan(c)", "c = 1", "c = 2", "c < 1"])
+
+
+@full
+def test_orc_without_a_row_index(lake):
+    lake.sql("CREATE TABLE $D.orders (id int) USING orc OPTIONS ('orc.row.index.stride' = '0')")
+    lake.sql("INSERT INTO $D.orders SELECT nullif(id, 0) FROM range(0, 3, 1, 1)")
+
+    lake.migrate()
+
+    lake.same_rows(["id = 2", "id IS NULL", "id IS NOT NULL"])
 
 
 @full

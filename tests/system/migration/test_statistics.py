@@ -162,3 +162,14 @@ def test_the_strings_of_a_parquet_writer_with_known_faults_have_no_bounds(migrat
 )
 def test_an_orc_writers_known_faults_leave_no_bounds(migrate, version, kind, values):
     assert migrate(kind, values, "orc", lambda file: footers.claim_orc_java(file, version)) is None
+
+
+def test_floats_have_no_bounds_if_a_nan_may_have_hidden_a_page(migrate):
+    def edit(location):
+        footers.claim_parquet_writer(location, "parquet-mr version 1.8.1")
+
+    assert migrate("double", [1.5, 2.5], edit=edit) is None
+
+
+def test_orc_dates_that_a_reader_may_shift_have_no_bounds(migrate):
+    assert migrate("date", [datetime.date(1500, 1, 1)], "orc") is None

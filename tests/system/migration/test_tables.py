@@ -5,6 +5,7 @@ import pytest
 
 from support import storage
 
+from .hive_source import encode
 from .job import Migration, mentions
 
 full = pytest.mark.full
@@ -64,6 +65,11 @@ def test_a_table_without_files_is_an_empty_table(job, hive):
     assert set(job.run().statuses.values()) == {"replicated"}
 
     assert (job.ids(plain), job.ids(partitioned)) == ([], [])
+
+
+def test_partitions_whose_folders_are_all_missing_are_warned_of(job, hive, orders):
+    with storage.unreachable(hive.warehouse):
+        assert mentions(job.run("--dry-run").table["warnings"], "none of its partitions")
 
 
 def test_only_what_hive_would_read_is_taken(job, hive):
@@ -140,6 +146,20 @@ def test_a_target_in_hives_warehouse_adds_nothing_to_hives_table(job, hive, targ
 
     assert storage.listing(table.folder()) == before
     assert job.ids(table) == [1]
+
+
+def test_a_table_is_never_put_into_the_folder_of_another(job, hive, orders, target):
+    target.warehouse = hive.warehouse
+    row = hive.table_row("orders_old", COLUMNS)
+    row.sd.location = f"{hive.warehouse}/{hive.database}/orders"
+    hive.client.create_table(row)
+    storage.write(f"{row.sd.location}/000000_0", encode({"id": [9]}))
+    before = storage.listing(row.sd.location)
+
+    job.run()
+
+    assert storage.listing(row.sd.location) == before
+    assert job.ids(orders) == [1, 2, 3]
 
 
 def test_scopes_choose_the_tables(job, hive, orders):
