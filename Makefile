@@ -97,3 +97,6 @@ include tests/servers/servers.mk
 
 # It adds the console to `build`, `lint`, `format` and `test`.
 include web/console.mk
+
+# It adds `package` and `install`.
+include packaging/packaging.mk
