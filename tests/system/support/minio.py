@@ -76,8 +76,8 @@ class Minio:
             config=Config(s3={"addressing_style": "path"}, retries={"total_max_attempts": 1}),
         )
 
-    def create_bucket(self) -> str:
-        name = f"bucket-{uuid.uuid4().hex[:12]}"
+    def create_bucket(self, name: str | None = None) -> str:
+        name = name or f"bucket-{uuid.uuid4().hex[:12]}"
         self.s3.create_bucket(Bucket=name)
         return name
 

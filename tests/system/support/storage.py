@@ -8,8 +8,8 @@ from pathlib import Path
 _server_of_bucket = {}
 
 
-def new_bucket(server):
-    name = server.create_bucket()
+def new_bucket(server, name=None):
+    name = server.create_bucket(name)
     _server_of_bucket[name] = server
     return f"s3://{name}"
 

@@ -1,0 +1,112 @@
+"""Adds a sample of what this version of serac stores. Those of earlier versions stay as they are.
+
+PYTHONPATH=tests:tests/system .envs/test/bin/python -m stored.make_sample
+"""
+
+import json
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from pyiceberg.catalog.memory import InMemoryCatalog
+
+from stream.database import SETTINGS, Database
+from support import environment, program, storage
+from support.minio import Minio
+from support.postgres import Postgres
+from support.service import Service
+from support.sites import ORDERS, SCHEMA, rows
+
+from .sample import (
+    FOREVER,
+    ITEMS,
+    SAMPLES,
+    STATE_KEY,
+    Sample,
+    bucket,
+    create_buckets,
+    pass_wal_segments,
+)
+
+
+def publish(table, version):
+    """PyIceberg has no Hadoop catalog, so this commits its metadata as one would."""
+    folder = f"{table.location()}/metadata"
+    storage.write(f"{folder}/v{version}.metadata.json", storage.read(table.metadata_location))
+    storage.write(f"{folder}/version-hint.text", str(version).encode())
+
+
+def create_orders(minio, site):
+    catalog = InMemoryCatalog(site, warehouse=bucket(site), **minio.properties)
+    catalog.create_namespace("sales")
+    table = catalog.create_table(ORDERS, SCHEMA, location=f"{bucket(site)}/sales/orders")
+    table.append(rows([0, 1]))
+    publish(table, 1)
+    return table
+
+
+def make_replica_and_state(sample, minio, scratch, folder):
+    create_orders(minio, "source")
+    with Service(scratch / "service", "-c", sample.write_config(), env=STATE_KEY) as service:
+        api = service.api
+        api.post("replications/to-replica/start")
+        api.wait_for_state("to-replica", "complete")
+        check = api.post("replications/to-replica/checks", {})
+        api.wait_for(f"checks/{check['id']}", lambda reply: reply["status"] == "consistent")
+        token = api.post("tokens", {"name": "sample", "role": "admin", "expires-in": FOREVER})
+        (operation,) = api.items("replications/to-replica/operations")
+        lists = (
+            "replications/to-replica/operations",
+            "replications/to-replica/totals",
+            "replications/to-replica/checks",
+            f"operations/{operation['id']}/transfers",
+            f"checks/{check['id']}/results",
+            "warehouses",
+            "catalogs",
+            "audit",
+        )
+        replies = {"token": token["token"], "lists": {path: api.items(path) for path in lists}}
+        service.stop()
+    with closing(sqlite3.connect(service.state / "state.db")) as state:
+        (folder / "state.sql").write_text("\n".join(state.iterdump()) + "\n")
+    (folder / "replies.json").write_text(json.dumps(replies, indent=1) + "\n")
+
+
+def make_failover_record(sample, minio):
+    """After a hard failover, which has stranded the commit of row 2."""
+    sample.add_failover_group()
+    orders = create_orders(minio, "prod")
+    sample.command("run", "lake", "--once")
+    orders.append(rows([2]))
+    publish(orders, 2)
+    sample.command("failover", "lake", "--to", "dr", "--hard")
+    sample.command("run", "lake", "--once")
+
+
+def make_stream_position(sample):
+    with Postgres(**SETTINGS) as server, Database(server) as database:
+        database.sql(ITEMS)
+        # Ahead of a new server's log, so that a test can make changes on both sides of it.
+        pass_wal_segments(database, 3)
+        sample.add_stream(database)
+        sample.command("run", "app", "--once")
+
+
+def main():
+    folder = SAMPLES / program.run("--version").stdout.split()[-1]
+    folder.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        environment.isolate(scratch)
+        with Minio(scratch / "minio", "first") as minio:
+            create_buckets(minio)
+            sample = Sample(minio, scratch)
+            make_replica_and_state(sample, minio, scratch, folder)
+            make_failover_record(sample, minio)
+            make_stream_position(sample)
+            sample.save(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""The sites and jobs that a sample is made with, and opened with.
+
+They are Hadoop catalogs in buckets of fixed names, since a path or a database's address would be
+that of the machine which made the sample.
+"""
+
+from pathlib import Path
+
+import yaml
+
+from support import program, storage
+from support.table_files import TableFiles
+
+SAMPLES = Path(__file__).with_name("samples")
+SITES = ("source", "replica", "prod", "dr", "stream")
+FOREVER = "36500d"
+STATE_KEY = {"SERAC_STATE_KEY": "the-key-of-the-sample"}
+ITEMS = """
+    CREATE TABLE items (id int PRIMARY KEY, name text, price numeric(9, 2));
+    INSERT INTO items VALUES (1, 'rope', 30), (2, 'axe', 90)"""
+
+
+def bucket(site):
+    return f"s3://sample-{site}"
+
+
+def create_buckets(minio):
+    for site in SITES:
+        storage.new_bucket(minio, f"sample-{site}")
+
+
+def table(site, name="sales.orders"):
+    return TableFiles.in_folder(f"{bucket(site)}/{name.replace('.', '/')}")
+
+
+def pass_wal_segments(database, count):
+    for _ in range(count):
+        database.sql("SELECT pg_logical_emit_message(true, 'filler', '')")
+        database.sql("SELECT pg_switch_wal()")
+
+
+class Sample:
+    def __init__(self, minio, folder):
+        self.config_file = folder / "serac.yaml"
+        self.config = {
+            "warehouses": {
+                site: {"location": bucket(site), "properties": minio.properties} for site in SITES
+            },
+            "catalogs": {site: {"type": "hadoop", "warehouse": site} for site in SITES},
+            "replications": {
+                "to-replica": {
+                    "source": "source",
+                    "target": "replica",
+                    "include": ["sales.*"],
+                    "retain": FOREVER,
+                }
+            },
+        }
+
+    def add_failover_group(self):
+        self.config["failover-groups"] = {"lake": {"primary": "prod", "secondary": "dr"}}
+
+    def add_stream(self, database):
+        settings = {"tables": ["public.*"], "target": "stream", "namespace": "app"}
+        self.config["streams"] = {"app": {"source": {"postgres": database.uri}, **settings}}
+
+    def write_config(self):
+        self.config_file.write_text(yaml.safe_dump(self.config))
+        return self.config_file
+
+    def command(self, *arguments, **options):
+        return program.run(*arguments, "-c", self.write_config(), "--json", **options)
+
+    def save(self, folder):
+        for site in SITES:
+            for location in storage.listing(bucket(site)):
+                file = folder / site / storage.object_address(location)["Key"]
+                storage.write(file, storage.read(location))
+
+    def empty(self, site):
+        for location in storage.listing(bucket(site)):
+            storage.delete(location)
+
+    def restore(self, folder, *sites):
+        for site in sites:
+            self.empty(site)
+            for file in filter(Path.is_file, (folder / site).rglob("*")):
+                location = f"{bucket(site)}/{file.relative_to(folder / site)}"
+                storage.write(location, file.read_bytes())
