@@ -55,11 +55,11 @@ std::string audit_detail(const Request& request) {
 }  // namespace
 
 Response Response::problem(int status, const std::string& detail) {
-  static const std::map<int, std::string> titles{{400, "Bad Request"},        {401, "Unauthorized"},
-                                                 {403, "Forbidden"},          {404, "Not Found"},
-                                                 {405, "Method Not Allowed"}, {409, "Conflict"},
-                                                 {413, "Content Too Large"},  {422, "Unprocessable Content"},
-                                                 {502, "Bad Gateway"},        {503, "Service Unavailable"}};
+  static const std::map<int, std::string> titles{
+      {400, "Bad Request"},       {401, "Unauthorized"},          {403, "Forbidden"},
+      {404, "Not Found"},         {405, "Method Not Allowed"},    {409, "Conflict"},
+      {413, "Content Too Large"}, {422, "Unprocessable Content"}, {429, "Too Many Requests"},
+      {502, "Bad Gateway"},       {503, "Service Unavailable"}};
   const Json problem = Json::object({{"type", "about:blank"},
                                      {"title", titles.contains(status) ? titles.at(status) : "Error"},
                                      {"status", status},

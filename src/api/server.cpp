@@ -1,9 +1,12 @@
 #include "api/server.h"
 
 #define CPPHTTPLIB_OPENSSL_SUPPORT
+// With the library's 5, clients that connect together wait a second for their second try.
+#define CPPHTTPLIB_LISTEN_BACKLOG 1024
 #include <httplib.h>
 
 #include "api/built_in_files.h"
+#include "api/rate_limit.h"
 #include "api/router.h"
 #include "base/bytes.h"
 #include "base/stop.h"
@@ -109,6 +112,10 @@ class Server::State {
       return httplib::Server::HandlerResponse::Unhandled;
     });
     const auto handle = [this](const httplib::Request& in, httplib::Response& out) {
+      if (in.target != "/healthz" && !rate_limit_.admits(in.remote_addr)) {
+        out.set_header("Retry-After", "1");
+        return send(Response::problem(429, "this address has sent too many requests in one second"), out);
+      }
       const StopScope stoppable(stop_.get_token());
       if (in.target.starts_with(kEndpointPrefix)) return answer_iceberg(in, out);
       if (in.body.size() > kLargestApiBody)
@@ -174,6 +181,7 @@ class Server::State {
 
   Service& service_;
   const Router router_;
+  RateLimit rate_limit_;
   std::unique_ptr<httplib::Server> http_;
   std::stop_source stop_;
   std::atomic<int> streams_ = 0;

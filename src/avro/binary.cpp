@@ -81,8 +81,10 @@ void Decoder::skip(const Type& type) {
     case Kind::kMap:
       for (std::int64_t left = read_block_count(); left > 0;
            left = left > 1 ? left - 1 : read_block_count()) {
+        const std::size_t before = rest_.size();
         if (type.kind == Kind::kMap) read_bytes();
         skip(*type.element);
+        if (rest_.size() == before) left = 1;  // The block's other items are empty too.
       }
       break;
     case Kind::kUnion:

@@ -24,6 +24,35 @@ std::string full_name(const std::string& name, const std::string& space) {
   return name.contains('.') || space.empty() ? name : space + "." + name;
 }
 
+// Named types can be used again, so a short schema can stand for a deep or a vast one.
+class Extent {
+ public:
+  // Returns whether a value of the type takes any bytes. One that takes none still takes time.
+  bool measure(const Type& type, int depth) {
+    if (depth > kDeepest) fail(Fault::kDamaged, "the Avro schema is nested more than {} deep", kDeepest);
+    bool takes_bytes = type.kind != Kind::kNull && type.kind != Kind::kRecord &&
+                       (type.kind != Kind::kFixed || type.size > 0);
+    for (const Field& field : type.fields) {
+      if (measure(*field.type, depth + 1)) takes_bytes = true;
+    }
+    for (const Type* branch : type.branches) {
+      if (branch->kind != Kind::kNull) measure(*branch, depth + 1);
+    }
+    if (type.element != nullptr) measure(*type.element, depth + 1);
+    if (++types_ > kMostTypes || (!takes_bytes && ++empty_types_ > kMostEmptyTypes))
+      fail(Fault::kDamaged, "the Avro schema stands for too many fields");
+    return takes_bytes;
+  }
+
+ private:
+  static constexpr int kDeepest = 200;
+  static constexpr int kMostTypes = 1'000'000;
+  static constexpr int kMostEmptyTypes = 1000;
+
+  int types_ = 0;
+  int empty_types_ = 0;
+};
+
 }  // namespace
 
 const Type& Type::non_null() const {
@@ -42,6 +71,7 @@ std::shared_ptr<const Schema> Schema::parse(std::string_view json) {
 
   auto schema = std::make_shared<Schema>();
   schema->root_ = schema->build(Json::parse(json), "");
+  Extent().measure(*schema->root_, 0);
   if (cache.size() == kMostCached) cache.clear();
   cache.emplace(json, schema);
   return schema;

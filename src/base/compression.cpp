@@ -14,10 +14,14 @@
 namespace serac {
 namespace {
 
-constexpr std::size_t kLargestOutput = 2 * kGiB;
+// Metadata shrinks to a tenth or a fiftieth, so a small file has no reason to fill the memory.
+std::size_t largest_output(std::string_view input) {
+  constexpr std::size_t kMostGrowth = 200;
+  return std::clamp<std::size_t>(input.size() * kMostGrowth, 64 * kMiB, 2 * kGiB);
+}
 
-void check_size(std::size_t size) {
-  if (size > kLargestOutput) fail(Fault::kDamaged, "compressed data expands to more than 2 GiB");
+void check_size(std::size_t size, std::size_t largest) {
+  if (size > largest) fail(Fault::kDamaged, "compressed data expands to more than {} MiB", largest / kMiB);
 }
 
 std::string deflate(bool gzip, std::string_view bytes) {
@@ -33,9 +37,10 @@ std::string inflate(bool gzip, std::string_view bytes) {
   thread_local const Owned<libdeflate_decompressor, libdeflate_free_decompressor> state(
       libdeflate_alloc_decompressor());
   const auto run = gzip ? libdeflate_gzip_decompress : libdeflate_deflate_decompress;
+  const std::size_t largest = largest_output(bytes);
   // The format does not give the output's size, so guess until it fits.
   for (std::size_t room = std::max(bytes.size() * 16, 96 * kKiB);; room *= 4) {
-    std::string out = uninitialized_string(std::min(room, kLargestOutput));
+    std::string out = uninitialized_string(std::min(room, largest));
     std::size_t size = 0;
     const auto result = run(state.get(), bytes.data(), bytes.size(), out.data(), out.size(), &size);
     if (result == LIBDEFLATE_SUCCESS) {
@@ -43,7 +48,7 @@ std::string inflate(bool gzip, std::string_view bytes) {
       return out;
     }
     if (result != LIBDEFLATE_INSUFFICIENT_SPACE) fail(Fault::kDamaged, "damaged deflate data");
-    check_size(room);
+    check_size(room, largest);
   }
 }
 
@@ -58,12 +63,13 @@ std::string expand_zstd(std::string_view bytes) {
     const bool starved = pending != 0 && input.pos == input.size && output.pos < output.size;
     if (ZSTD_isError(pending) != 0 || starved) fail(Fault::kDamaged, "damaged zstd data");
     out.append(chunk, 0, output.pos);
-    check_size(out.size());
+    check_size(out.size(), largest_output(bytes));
   }
   return out;
 }
 
 std::string expand_lz4(std::string_view bytes) {
+  const std::size_t largest = largest_output(bytes);
   LZ4F_dctx* created = nullptr;
   LZ4F_createDecompressionContext(&created, LZ4F_VERSION);
   const Owned<LZ4F_dctx, LZ4F_freeDecompressionContext> state(created);
@@ -77,14 +83,15 @@ std::string expand_lz4(std::string_view bytes) {
     if (LZ4F_isError(pending) != 0 || read + written == 0) fail(Fault::kDamaged, "damaged LZ4 data");
     bytes.remove_prefix(read);
     out.append(chunk, 0, written);
-    check_size(out.size());
+    check_size(out.size(), largest);
   }
   return out;
 }
 
 std::string expand_snappy(std::string_view bytes) {
   std::size_t size = 0;
-  if (snappy::GetUncompressedLength(bytes.data(), bytes.size(), &size)) check_size(size);
+  if (snappy::GetUncompressedLength(bytes.data(), bytes.size(), &size))
+    check_size(size, largest_output(bytes));
   std::string out;
   if (!snappy::Uncompress(bytes.data(), bytes.size(), &out)) fail(Fault::kDamaged, "damaged snappy data");
   return out;

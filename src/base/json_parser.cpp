@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/json.h"
 
@@ -8,6 +10,9 @@ namespace serac {
 // Receives nlohmann's SAX events.
 class JsonBuilder {
  public:
+  // A value takes far more memory than its text, and real documents have one in 20 to 40 bytes.
+  explicit JsonBuilder(std::size_t bytes) : most_values_(std::max<std::size_t>(1'000'000, bytes / 8)) {}
+
   Json take() { return std::move(root_); }
 
   bool null() { return add(Json()); }
@@ -36,6 +41,7 @@ class JsonBuilder {
   static constexpr std::size_t kDeepest = 500;
 
   bool add(Json value) {
+    if (++values_ > most_values_) fail(Fault::kDamaged, "JSON has more than {} values", most_values_);
     if (open_.empty()) {
       root_ = std::move(value);
     } else if (open_.back().is_array()) {
@@ -58,12 +64,14 @@ class JsonBuilder {
     return add(std::move(container));
   }
 
+  std::size_t most_values_;
+  std::size_t values_ = 0;
   Json root_;
   std::vector<Json> open_;
 };
 
 Json Json::parse(std::string_view text) {
-  JsonBuilder builder;
+  JsonBuilder builder(text.size());
   nlohmann::json::sax_parse(text, &builder);
   return builder.take();
 }

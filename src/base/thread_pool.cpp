@@ -7,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include <limits>
 #include "base/stop.h"
 
 namespace serac {
@@ -108,7 +109,7 @@ void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_
   if (count == 0) return;
   // More is for loops that bound their own memory, and that ask no catalog.
   constexpr std::size_t kUsualWidth = 32;
-  if (width == static_cast<std::size_t>(-1)) width = kUsualWidth;
+  if (width == std::numeric_limits<std::size_t>::max()) width = kUsualWidth;
   Loop loop{body, count, std::max<std::size_t>(width, 1), current_stop_token()};
   state_->run(loop);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/bytes.h"
 #include "config/yaml.h"
 #include "storage/storage.h"
 
@@ -17,7 +18,8 @@ class YamlBuilder {
     value.line_ = line;
     value.key_ = std::move(key);
     // Aliases can nest without end, or multiply.
-    if (depth > kDeepest || ++count_ > kMostValues)
+    bytes_ += value.key_.size() + node.Scalar().size();
+    if (depth > kDeepest || ++count_ > kMostValues || bytes_ > kMostBytes)
       value.complain("the file is too large or nested too deeply");
     if (node.IsScalar()) {
       value.kind_ = Yaml::Kind::kScalar;
@@ -36,6 +38,7 @@ class YamlBuilder {
  private:
   static constexpr int kDeepest = 32;
   static constexpr int kMostValues = 1'000'000;
+  static constexpr std::size_t kMostBytes = 64 * kMiB;
 
   void add_members(const YAML::Node& node, Yaml& map, int depth) {
     const auto has = [&](const Yaml& member) {
@@ -62,6 +65,7 @@ class YamlBuilder {
 
   const std::string& file_;
   int count_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 Yaml Yaml::parse(std::string text, const std::string& file) {

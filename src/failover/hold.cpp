@@ -6,8 +6,8 @@
 
 namespace serac {
 
-Hold::Hold(Ledger& ledger, const GroupRecord& record)
-    : ledger_(ledger), holder_(random_uuid()), held_(record) {
+Hold::Hold(Ledger& ledger, GroupRecord record)
+    : ledger_(ledger), holder_(random_uuid()), held_(std::move(record)) {
   renew();
   renewer_ = in_background([this] {
     for (;;) {

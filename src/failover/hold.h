@@ -11,7 +11,7 @@ namespace serac {
 class Hold {
  public:
   // Throws kConflict if the record has moved on from `record`.
-  Hold(Ledger& ledger, const GroupRecord& record);
+  Hold(Ledger& ledger, GroupRecord record);
   ~Hold();
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;

@@ -1,6 +1,7 @@
 #include "iceberg/manifest.h"
 
 #include "avro/container.h"
+#include "base/bytes.h"
 #include "base/error.h"
 
 namespace serac {
@@ -65,7 +66,12 @@ std::optional<std::string> ManifestEntry::path_bound(avro::FieldKey bounds) cons
 std::vector<ManifestFile> parse_manifest_list(std::string_view bytes) {
   std::vector<ManifestFile> manifests;
   avro::Reader reader(bytes);
-  for (avro::Record record; reader.next(record);) manifests.push_back(ManifestFile::from(record));
+  std::uint64_t held = 0;
+  for (avro::Record record; reader.next(record);) {
+    manifests.push_back(ManifestFile::from(record));
+    held += sizeof(ManifestFile) + manifests.back().path.size();
+    if (held > 256 * kMiB) fail(Fault::kDamaged, "its list of manifests expands to more than 256 MiB");
+  }
   return manifests;
 }
 

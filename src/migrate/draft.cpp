@@ -83,6 +83,7 @@ Json draft_table(const Migrator& migrator, const HiveState& hive, const CatalogE
          "its Iceberg table, at {}, would lie inside the Hive table; give the target a warehouse apart",
          metadata.string("location"));
   std::vector<Json> spec;
+  spec.reserve(hive.table.partition_keys.size());
   for (const HiveColumn& key : hive.table.partition_keys)
     spec.push_back(Json::object(
         {{"name", to_lower(key.name)}, {"transform", "identity"}, {"source", to_lower(key.name)}}));

@@ -113,7 +113,7 @@ class Attempt {
       if (!stays) new_bytes_ += file.size;
     }
     edit_.removed.insert_range(unclaimed | std::views::values);
-    if (!kept_files_.empty() && record_.is_untouched)
+    if (base_ && !kept_files_.empty() && record_.is_untouched)
       refuse_renamed_columns(current_schema(base_->metadata), current_schema(metadata_));
   }
 
@@ -269,8 +269,8 @@ void run_attempts(Migrator& migrator, const TableId& id, const OperationOptions&
           hive->list_files(migrator.source->storage(), migrator.resources.pool()) != hive->files;
       const bool is_gone = fault == Fault::kNotFound && !hive && !migrator.hive.table(id);
       if (attempts == kMostAttempts || is_gone ||
-          !(has_moved_on || fault == Fault::kNotFound || fault == Fault::kConflict ||
-            fault == Fault::kCommitUnknown))
+          (!has_moved_on && fault != Fault::kNotFound && fault != Fault::kConflict &&
+           fault != Fault::kCommitUnknown))
         throw;
     }
     RetryPolicy{}.wait_before_retry(attempts);

@@ -12,6 +12,7 @@
 #include "replicate/displace.h"
 #include "replicate/retention.h"
 #include "replicate/translate.h"
+#include "storage/local/link_fence.h"
 #include "storage/path.h"
 #include "table/claim.h"
 #include "table/clean_up.h"
@@ -46,6 +47,9 @@ class Attempt {
       return;
     }
     const Json draft = replica_metadata();
+    const std::string metadata_folder = draft["properties"]["write.metadata.path"].text();
+    LinkFence(placement_.paths.roots())
+        .check(metadata_folder.empty() ? join_path(placement_.location, "metadata") : metadata_folder);
     report_.warnings = warnings_about_properties(draft, placement_.paths);
     route_.target.check_commit(pair_.names.target, standing_.same_table ? base() : nullptr, draft);
     report_.type = standing_.displaces_target() ? OperationType::kReplace : OperationType::kCommit;

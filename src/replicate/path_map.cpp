@@ -54,6 +54,12 @@ PathMap::Match PathMap::require(std::string_view source_path) const {
   if (has_parent_segment(match->rest)) {
     fail(Fault::kRefused, "{} has '..' in it, and could lead outside the table", source_path);
   }
+  // A file system cuts a name short at a NUL, and each run empties the staging folder.
+  if (match->rest.contains('\0'))
+    fail(Fault::kRefused, "a path below {} has a NUL in it", rules_[match->rule].from);
+  if (match->rest.contains("/.serac-staging/")) {
+    fail(Fault::kRefused, "{} lies in a folder whose name serac keeps for its own use", source_path);
+  }
   return std::move(*match);
 }
 

@@ -7,6 +7,7 @@
 #include "catalog/hadoop/hadoop_catalog.h"
 #include "catalog/hadoop/table_folder.h"
 #include "iceberg/metadata.h"
+#include "storage/local/link_fence.h"
 #include "storage/path.h"
 
 namespace serac {
@@ -85,15 +86,21 @@ std::string tag_of(const TablePair& pair, const Standing& standing) {
   return is_plain ? uuid.substr(0, kTagLength) : fingerprint(source.metadata["location"].text(), kTagLength);
 }
 
+// Where a table says it lies is read, so that must be a place that the job names.
+void refuse_unmapped_location(const ReplicaSettings& settings, const std::string& location,
+                              const PathMap& general) {
+  if (settings.source_warehouse.empty() || settings.moved) return;
+  const std::string place = canonical_path(location);
+  if (has_parent_segment(place) || !path_below(canonical_path(settings.source_warehouse), place)) {
+    general.readable(location);  // Throws unless a mapping covers it.
+  }
+}
+
 void choose_folder(const Route& route, const TablePair& pair, const Standing& standing,
                    const PathMap& general, Placement& placement) {
   const std::string& source_location = pair.source.metadata.string("location");
   const std::string& warehouse = route.settings.target_warehouse;
   const bool mapped = general.covers(source_location);
-  if (!mapped && !route.settings.source_warehouse.empty() && !route.settings.moved &&
-      !path_below(canonical_path(route.settings.source_warehouse), canonical_path(source_location))) {
-    general.target_of(source_location);  // Throws, naming the path.
-  }
   std::string wanted = mapped ? general.target_of(source_location) : warehouse;
   placement.choice = fingerprint(wanted.empty() ? "" : canonical_path(wanted), 2 * kTagLength);
   if (pair.target && standing.same_table &&
@@ -145,6 +152,18 @@ void refuse_overlap(const Route& route, const PathMap& paths) {
   }
 }
 
+// The table's own folders are trusted from here on, so they must be where they seem to be.
+void refuse_linked_folders(const Route& route, const TablePair& pair, const Placement& placement) {
+  Strings sources{route.settings.source_warehouse};
+  Strings targets{route.settings.target_warehouse};
+  for (const PathRule& rule : route.settings.mappings) {
+    sources.push_back(rule.from);
+    targets.push_back(rule.to);
+  }
+  if (!route.settings.moved) LinkFence(sources).check(pair.source.metadata.string("location"));
+  LinkFence(targets).check(placement.location);
+}
+
 std::string settings_fingerprint(const Placement& placement, const CatalogEntry& source, bool two_way) {
   // A source that is itself a replica may translate a file anew and keep its name.
   Strings facts{placement.shares_data ? "shared" : "copy",
@@ -158,7 +177,11 @@ std::string settings_fingerprint(const Placement& placement, const CatalogEntry&
 Placement place_replica(const Route& route, const TablePair& pair, const Standing& standing) {
   std::vector<PathRule> rules = general_rules(route);
   Placement placement{.paths = PathMap(rules), .shares_data = route.settings.data == DataChoice::kShared};
-  if (const auto folder = route.target.fixed_location(pair.names.target)) {
+  const auto folder = route.target.fixed_location(pair.names.target);
+  // Whoever copies one table to a path has named no place but the table.
+  if (!folder || !route.settings.target_warehouse.empty())
+    refuse_unmapped_location(route.settings, pair.source.metadata.string("location"), placement.paths);
+  if (folder) {
     use_fixed_folder(*folder, pair, standing, placement);
   } else {
     choose_folder(route, pair, standing, placement.paths, placement);
@@ -175,6 +198,7 @@ Placement place_replica(const Route& route, const TablePair& pair, const Standin
   }
   placement.paths = PathMap(std::move(rules));
   refuse_overlap(route, placement.paths);
+  refuse_linked_folders(route, pair, placement);
   placement.settings = settings_fingerprint(placement, pair.source, route.settings.two_way);
   return placement;
 }

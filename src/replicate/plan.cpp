@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "storage/local/link_fence.h"
 
 namespace serac {
 namespace {
@@ -44,9 +45,19 @@ class Problems {
   Strings shown_;
 };
 
+Strings source_roots(const PathMap& paths) {
+  Strings roots;
+  for (const PathRule& rule : paths.rules()) roots.push_back(rule.read_from);
+  return roots;
+}
+
 class Planner {
  public:
-  explicit Planner(const PlanInputs& inputs) : in_(inputs), paths_(inputs.inventory.placement().paths) {}
+  explicit Planner(const PlanInputs& inputs)
+      : in_(inputs),
+        paths_(inputs.inventory.placement().paths),
+        source_fence_(source_roots(paths_)),
+        target_fence_(paths_.roots()) {}
 
   Plan run() {
     if (in_.survey != nullptr) {
@@ -94,8 +105,13 @@ class Planner {
     return kMostBytes / longest;
   }
 
+  void check_path(const std::string& path) const {
+    source_fence_.check(paths_.readable(path));
+    target_fence_.check(paths_.target_of(path));
+  }
+
   void read_list(const Snapshot& snapshot) {
-    if (!snapshot.manifest_list.empty()) paths_.target_of(snapshot.manifest_list);
+    if (!snapshot.manifest_list.empty()) check_path(snapshot.manifest_list);
     std::vector<ManifestFile> manifests = in_.source.manifests_of(snapshot);
     refuse_if_cut_short(snapshot, manifests);
     const std::scoped_lock lock(mutex_);
@@ -116,6 +132,7 @@ class Planner {
   }
 
   PlannedManifest read_manifest(const ManifestFile& manifest) {
+    check_path(manifest.path);
     const auto bytes = in_.source.read(manifest.path);
     const std::string name = paths_.readable(manifest.path);
     std::vector<MissingFile> to_inspect;
@@ -151,6 +168,7 @@ class Planner {
 
   // False if the file was counted before.
   bool count(const MissingFile& file) {
+    check_path(file.path);
     const Hash128 key = file.key(paths_);
     const std::scoped_lock lock(mutex_);
     if (!counted_.insert(key).second) return false;
@@ -161,6 +179,8 @@ class Planner {
 
   const PlanInputs& in_;
   const PathMap& paths_;
+  const LinkFence source_fence_;
+  const LinkFence target_fence_;
   Problems problems_;
 
   std::mutex mutex_;  // Guards the rest.

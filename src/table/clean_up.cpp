@@ -11,6 +11,7 @@
 #include "catalog/hadoop/table_folder.h"
 #include "iceberg/manifest.h"
 #include "iceberg/metadata_edits.h"
+#include "storage/local/link_fence.h"
 #include "storage/path.h"
 
 namespace serac {
@@ -146,10 +147,13 @@ void note_unreachable(Storage& storage, const Json& before, const Json& after) {
 CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retention& retention,
                        ThreadPool& pool) {
   const std::int64_t cutoff_ms = now_ms() - retention.grace_ms;
-  const auto remove_all = [&](const Strings& paths) {
-    pool.for_each(paths.size(), [&](std::size_t index) { storage.at(paths[index]).remove(paths[index]); });
-  };
   const std::string location = canonical_path(table.metadata.string("location"));
+  const LinkFence fence(Strings{location});
+  const auto remove_all = [&](const Strings& paths) {
+    pool.for_each(paths.size(), [&](std::size_t index) {
+      if (!fence.leads_out(paths[index])) storage.at(paths[index]).remove(paths[index]);
+    });
+  };
   if (path_below(location, canonical_path(table.metadata_location)))
     remove_all(old_metadata_files(storage, table, cutoff_ms));
 
@@ -207,8 +211,10 @@ void purge_table(Storage& storage, const CatalogEntry& table, const Strings& roo
   Walk(storage, pool)
       .through(TableMetadata(table.metadata), false,
                [&](Level, const std::string& path, std::uint64_t) { paths.push_back(path); });
+  const LinkFence fence(roots);
   pool.for_each(paths.size(), [&](std::size_t index) {
     const std::string& path = paths[index];
+    if (fence.leads_out(path)) return;
     const auto holds_it = [&](const std::string& root) {
       return path_below(root, canonical_path(path)).has_value();
     };

@@ -1,5 +1,7 @@
 #include <libpq-fe.h>
+#include <poll.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/owned.h"
 #include "base/sql/drivers.h"
@@ -36,9 +38,17 @@ Fault fault_of(std::string_view state) {
   return passing ? Fault::kTransient : Fault::kFailed;
 }
 
+// By default a little longer than the statement_timeout, whose error says more.
+double stall_seconds_of(const SqlAddress& address) {
+  const std::int64_t given =
+      parse_integer(find_property(address.options, {"socketTimeout"}).value_or("")).value_or(0);
+  return given > 0 ? static_cast<double>(given) : 75.0;
+}
+
 class PostgresConnection : public SqlConnection {
  public:
-  PostgresConnection(const SqlAddress& address, SqlAccess access) : name_(address.to_string()) {
+  PostgresConnection(const SqlAddress& address, SqlAccess access)
+      : name_(address.to_string()), stall_seconds_(stall_seconds_of(address)) {
     const Properties settings = connection_settings(address);
     std::vector<const char*> keys;
     std::vector<const char*> values;
@@ -79,12 +89,34 @@ class PostgresConnection : public SqlConnection {
   }
 
  private:
+  // Null if the connection is lost. Neither TCP's timeouts nor the server's notice a frozen server or proxy.
+  Owned<PGresult, PQclear> await_reply() {
+    PGconn* connection = connection_.get();
+    Owned<PGresult, PQclear> last;
+    for (double heard = steady_seconds();;) {
+      while (PQisBusy(connection) != 0) {
+        // Briefly, since TLS may hold bytes that poll does not see.
+        pollfd watched{PQsocket(connection), POLLIN, 0};
+        if (poll(&watched, 1, 100) > 0) heard = steady_seconds();
+        if (PQconsumeInput(connection) == 0) return nullptr;
+        if (steady_seconds() - heard > stall_seconds_)
+          fail(Fault::kTransient, "{}: no answer for {} seconds", name_, stall_seconds_);
+      }
+      PGresult* next = PQgetResult(connection);
+      if (next == nullptr) return last;
+      last.reset(next);
+    }
+  }
+
   SqlResult run(const std::string& statement, const Strings& parameters) {
     std::vector<const char*> values;
     for (const std::string& value : parameters) values.push_back(value.c_str());
-    const Owned<PGresult, PQclear> reply(
-        PQexecParams(connection_.get(), number_placeholders(statement).c_str(),
-                     static_cast<int>(values.size()), nullptr, values.data(), nullptr, nullptr, 0));
+    Owned<PGresult, PQclear> reply;
+    if (PQsendQueryParams(connection_.get(), number_placeholders(statement).c_str(),
+                          static_cast<int>(values.size()), nullptr, values.data(), nullptr, nullptr,
+                          0) != 0) {
+      reply = await_reply();
+    }
     const ExecStatusType status = PQresultStatus(reply.get());
     if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) {
       const char* state = PQresultErrorField(reply.get(), PG_DIAG_SQLSTATE);
@@ -102,6 +134,7 @@ class PostgresConnection : public SqlConnection {
   }
 
   std::string name_;
+  double stall_seconds_;
   Owned<PGconn, PQfinish> connection_;
 };
 

@@ -149,7 +149,7 @@ class ColumnBuffer {
   }
 
   template <typename Kind>
-  void write_values(parquet::ColumnWriter& writer, const typename Kind::c_type* values) {
+  void write_values(parquet::ColumnWriter& writer, const Kind::c_type* values) {
     dynamic_cast<parquet::TypedColumnWriter<Kind>&>(writer).WriteBatch(
         std::ssize(definitions_), definitions_.data(), repetitions_.data(), values);
   }

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "storage/local/file.h"
@@ -35,6 +36,8 @@ std::optional<FileInfo> LocalStore::stat(const std::string& path) const {
 Chunk LocalStore::read(const std::string& path, std::optional<ByteRange> range) const {
   const File file = File::open_to_read(canonical_path(path));
   const FileInfo info = file.info();
+  if (!range && info.size > 4 * kGiB)
+    fail(Fault::kRefused, "{} is over 4 GiB, too large to read whole", path);
   ByteRange wanted = range.value_or(ByteRange{0, info.size});
   wanted.length = std::min(wanted.length, info.size - std::min(wanted.offset, info.size));
   return {file.read(wanted), info.version};

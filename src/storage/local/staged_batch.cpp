@@ -75,6 +75,8 @@ class StagingFolder {
     // Creating a folder and locking it are two steps; no other run may clear it between them.
     static std::mutex starting;
     const std::scoped_lock lock(starting);
+    if (std::error_code absent; std::filesystem::is_symlink(parent_, absent))
+      fail(Fault::kRefused, "{} is a symbolic link, and serac empties that folder; remove the link", parent_);
     for (const FolderEntry& entry : LocalStore().list(parent_)) {
       const std::string other = join_path(parent_, entry.name);
       std::error_code ignored;

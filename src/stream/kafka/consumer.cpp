@@ -82,7 +82,7 @@ class Consumer::State {
     rd_kafka_destroy_flags(client.release(), RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
   }
 
-  void check(rd_kafka_resp_err_t code, std::string_view what) {
+  void check(rd_kafka_resp_err_t code, std::string_view what) const {
     if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return;
     const Message serves_callbacks(rd_kafka_consumer_poll(client.get(), 0));
     fail(Fault::kTransient, "Kafka: cannot {}: {}", what, trouble.empty() ? rd_kafka_err2str(code) : trouble);

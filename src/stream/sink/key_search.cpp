@@ -63,11 +63,13 @@ class Sought {
 
   // By the bounds of the key's first column.
   bool may_be_in(const DataFile& file) {
-    const auto metrics = std::ranges::find(file.metrics, first_.id, &ColumnMetrics::id);
+    const auto found = std::ranges::find(file.metrics, first_.id, &ColumnMetrics::id);
+    if (found == file.metrics.end()) return true;
+    const Value& lower = found->lower;
+    const Value& upper = found->upper;
     // Writers disagree about the order of reals and UUIDs.
     if (!first_.is_required || first_.is_list() || first_.type.is_real() ||
-        first_.type.kind == Primitive::kUuid || metrics == file.metrics.end() || !metrics->lower ||
-        !metrics->upper)
+        first_.type.kind == Primitive::kUuid || !lower || !upper)
       return true;
     const auto less = [&](std::string_view one, std::string_view other) {
       return is_less(first_.type, one, other);
@@ -79,8 +81,8 @@ class Sought {
       }
       std::ranges::sort(values_, less);
     }
-    const auto least = std::ranges::lower_bound(values_, std::string_view(*metrics->lower), less);
-    return least != values_.end() && !less(*metrics->upper, *least);
+    const auto least = std::ranges::lower_bound(values_, std::string_view(*lower), less);
+    return least != values_.end() && !less(*upper, *least);
   }
 
  private:
