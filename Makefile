@@ -4,6 +4,8 @@ BUILD_ENV := $(CURDIR)/.envs/build
 TEST_ENV := $(CURDIR)/.envs/test
 WITH_BUILD_TOOLS := PATH="$(BUILD_ENV)/bin:$$PATH"
 PYTHON := "$(TEST_ENV)/bin/python"
+# The tests spend much of their time waiting for servers.
+PYTEST := $(PYTHON) -m pytest tests/system --numprocesses 2 --dist loadfile
 RUFF := "$(TEST_ENV)/bin/ruff"
 CPP_FILES = $(shell find src tests/unit tests/simulation -name '*.cpp' -o -name '*.cc' -o -name '*.h' -o -name '*.hpp')
 
@@ -46,12 +48,12 @@ fuzz: export GTEST_FILTER = Fuzz*
 fuzz: unit-sanitized
 
 system: build $(TEST_TOOLS) $(JARS)
-	$(PYTHON) -m pytest tests/system -m "not full" $(ARGS)
+	$(PYTEST) -m "not full" $(ARGS)
 
 test: unit unit-sanitized simulate system
 
 test-full: unit unit-sanitized simulate build $(TEST_TOOLS) $(JARS)
-	$(PYTHON) -m pytest tests/system $(ARGS)
+	$(PYTEST) $(ARGS)
 
 lint: lint-python lint-cpp
 

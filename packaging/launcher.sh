@@ -14,6 +14,7 @@ if [ -z "${SSL_CERT_FILE:-}" ]; then
   done
 fi
 export SSL_CERT_FILE
+export SERAC_LAUNCHER="$self"
 export MARIADB_PLUGIN_DIR="${MARIADB_PLUGIN_DIR:-$bundle/mariadb/plugin}"
 export SASL_PATH="${SASL_PATH:-$bundle/sasl2}"
 

@@ -16,7 +16,9 @@ Scope Scope::by_name(std::string label, Namespace space, std::string table) {
 
 Scope Scope::by_pattern(std::string label, Namespace space, const std::string& pattern) {
   Scope scope = by_name(std::move(label), std::move(space), pattern);
-  scope.pattern_ = std::make_shared<const re2::RE2>(pattern, re2::RE2::Quiet);
+  re2::RE2::Options options(re2::RE2::Quiet);
+  options.set_dot_nl(true);  // Otherwise .* would pass over a name with a line break in it.
+  scope.pattern_ = std::make_shared<const re2::RE2>(pattern, options);
   if (!scope.pattern_->ok()) {
     fail(Fault::kUsage, "'{}' is not a regular expression: {}{}", pattern, scope.pattern_->error(),
          pattern.starts_with('*') ? "; write .* for any name" : "");

@@ -7,6 +7,31 @@
 #include "storage/storage.h"
 
 namespace serac {
+namespace {
+
+// Text from a web page has these, and YAML takes them for letters: "location: x" becomes one word.
+constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+
+void refuse_misread_text(const Yaml& value, const YAML::Node& node) {
+  if (!is_utf8(node.Scalar())) value.complain("this line is not UTF-8; save the file as UTF-8");
+  const std::string& text = node.Scalar();
+  const bool is_quoted = node.Tag() == "!";
+  if (!is_quoted &&
+      (text.starts_with(kNoBreakSpace) || text.ends_with(kNoBreakSpace) ||
+       text.contains(cat(":{}", kNoBreakSpace)) || text.starts_with(cat("-{}", kNoBreakSpace)))) {
+    value.complain("there is a no-break space here; type an ordinary one");
+  }
+}
+
+std::string hint_about_spaces(const Strings& lines, std::size_t line) {
+  if (line < lines.size() && lines[line].contains('\t')) return " (indent with spaces, not tabs)";
+  for (std::size_t at = 0; at <= line && at < lines.size(); ++at) {
+    if (lines[at].contains(kNoBreakSpace)) return cat(" (line {} has a no-break space)", at + 1);
+  }
+  return "";
+}
+
+}  // namespace
 
 class YamlBuilder {
  public:
@@ -24,6 +49,7 @@ class YamlBuilder {
     if (node.IsScalar()) {
       value.kind_ = Yaml::Kind::kScalar;
       value.scalar_ = node.Scalar();
+      refuse_misread_text(value, node);
     } else if (node.IsSequence()) {
       value.kind_ = Yaml::Kind::kList;
       for (const YAML::Node& item : node)
@@ -47,6 +73,7 @@ class YamlBuilder {
     std::vector<Yaml> merged;
     for (const auto& pair : node) {
       Yaml member = build(pair.second, pair.first.Scalar(), pair.first.Mark().line + 1, depth + 1);
+      refuse_misread_text(member, pair.first);
       if (member.key_ == "<<") {
         if (member.is_map()) {
           merged.append_range(member.members());
@@ -88,9 +115,8 @@ Yaml Yaml::parse(std::string text, const std::string& file) {
   } catch (const YAML::Exception& error) {
     const Strings lines = split(text, '\n');
     const auto line = static_cast<std::size_t>(error.mark.line);
-    const bool tabbed = line < lines.size() && lines[line].contains('\t');
     fail(Fault::kUsage, "{}:{}: this is not valid YAML: {}{}", file, line + 1, error.msg,
-         tabbed ? " (indent with spaces, not tabs)" : "");
+         hint_about_spaces(lines, line));
   }
 }
 

@@ -20,9 +20,12 @@
 namespace serac {
 namespace {
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wc23-extensions"
+#endif
 // NOLINTNEXTLINE(*-avoid-c-arrays)
 constexpr char kDriverSource[] = {
-#embed "spark_driver.py" suffix(, 0)  // NOLINT(clang-diagnostic-c23-extensions)
+#embed "spark_driver.py" suffix(, 0)
 };
 
 // Many, so that Spark can even out slow machines; large, so that starting a task costs little.
@@ -36,8 +39,9 @@ Strings submit_command(const std::string& folder) {
   for (std::string& word : split(environment_variable("SERAC_SPARK_ARGS").value_or(""), ' ')) {
     if (!word.empty()) words.push_back(std::move(word));
   }
-  words.append_range(Strings{"--deploy-mode", "client", join_path(folder, "spark_driver.py"), folder,
-                             std::filesystem::read_symlink("/proc/self/exe")});
+  words.append_range(Strings{
+      "--deploy-mode", "client", join_path(folder, "spark_driver.py"), folder,
+      environment_variable("SERAC_LAUNCHER").value_or(std::filesystem::read_symlink("/proc/self/exe"))});
   return words;
 }
 

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <limits>
 
+#include <array>
 #include "base/text.h"
 
 namespace serac {
@@ -123,7 +124,7 @@ bool append_decimal(std::string& out, const ValueType& type, std::string_view te
   const bool is_negative = text.starts_with('-');
   if (is_negative || text.starts_with('+')) text.remove_prefix(1);
   std::int64_t shift = type.scale;
-  if (const std::size_t mark = text.find_first_of("eE"); mark != std::string_view::npos) {
+  if (const std::size_t mark = std::min(text.find('e'), text.find('E')); mark != std::string_view::npos) {
     const auto exponent = parse_integer(text.substr(mark + (text.substr(mark + 1).starts_with('+') ? 2 : 1)));
     if (!exponent || std::abs(*exponent) > 100) return false;
     shift += *exponent;
@@ -152,12 +153,26 @@ bool append_decimal(std::string& out, const ValueType& type, std::string_view te
 }
 
 bool append_uuid(std::string& out, std::string_view text) {
-  std::string digits(text);
-  std::erase(digits, '-');
-  const std::optional<std::string> bytes = from_hex(digits);
-  if (!bytes || bytes->size() != 16) return false;
-  out += *bytes;
-  return true;
+  static constexpr auto kValues = [] {
+    std::array<std::uint8_t, 256> values{};
+    values.fill(16);
+    for (std::uint8_t digit = 0; digit < 16; ++digit)
+      values[static_cast<unsigned char>("0123456789abcdef"[digit])] =
+          values[static_cast<unsigned char>("0123456789ABCDEF"[digit])] = digit;
+    return values;
+  }();
+  std::array<char, 16> bytes{};
+  std::size_t at = 0;
+  for (char& byte : bytes) {
+    if (at < text.size() && text[at] == '-') ++at;
+    if (at + 2 > text.size()) return false;
+    const unsigned high = kValues[static_cast<unsigned char>(text[at++])];
+    const unsigned low = kValues[static_cast<unsigned char>(text[at++])];
+    if ((high | low) > 15) return false;
+    byte = static_cast<char>((high * 16) + low);
+  }
+  if (at == text.size()) out.append(bytes.data(), bytes.size());
+  return at == text.size();
 }
 
 bool append_boolean(std::string& out, std::string_view text) {
