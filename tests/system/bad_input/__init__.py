@@ -1,0 +1,1 @@
+"""Input that is too large, leads astray, or is merely awkward."""
