@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +15,7 @@ from .migration.report import measure_migration
 from .rewrite.history import measure_history
 from .rewrite.increment import measure_increment
 from .scaling import measure_scaling
+from .scratch import scratch_folder
 from .service.report import measure_service
 from .spark_engine.report import measure_spark_engine
 from .storage_requests import count_commit_requests, count_idle_requests
@@ -69,6 +69,7 @@ def parse_arguments() -> argparse.Namespace:
         default=environment.ROOT / "build",  # /tmp is often in memory, where sync costs nothing.
         help="on the disk to measure (default: build/)",
     )
+    parser.add_argument("--keep", action="store_true", help="leave the last scratch files there")
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")
@@ -88,8 +89,7 @@ def main() -> None:
     for name in chosen_parts(options):
         print(f"## {name}\n", flush=True)
         start, load = time.perf_counter(), os.getloadavg()[0]
-        with tempfile.TemporaryDirectory(prefix="bench-", dir=options.folder) as folder:
-            scratch = Path(folder).resolve()
+        with scratch_folder(options.folder, keep=options.keep) as scratch:
             environment.isolate(scratch)
             PARTS[name](scratch, options)
         loads = f"{load:.1f} before and {os.getloadavg()[0]:.1f} after"

@@ -1,6 +1,5 @@
 """Times a first copy on local disk, and the same with ten times the files, snapshots or tables."""
 
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from tests.system.support.environment import SERAC
 
 from .copying.local import copy_with_serac
 from .many_tables import verify_job, write_job, write_tables
+from .scratch import remove
 from .service.tables import Tables
 from .timing import Usage, measure, print_header, print_row, spread, take_turns
 from .workloads import Workload, write_table
@@ -36,7 +36,7 @@ def measure_scaling(scratch: Path, runs: int, scale: float) -> None:
         peaks = ", ".join(f"{max(each.peak_mebibytes for each in some):.0f}" for some in results)
         ratio = f"{median(many) / median(few):.1f}"
         print_row(name, f"{count:,}", spread(few), spread(many), ratio, peaks)
-        shutil.rmtree(folder)
+        remove(folder)
 
 
 def _many_files(folder: Path, count: int) -> Contender:
@@ -61,5 +61,5 @@ def _copy_tables(tables: Tables, folder: Path) -> Usage:
     config = write_job(folder, tables, (folder / "replica").as_uri())
     usage = measure([SERAC, "run", "job", "--once", "-c", config])
     verify_job(config, len(tables.first))
-    shutil.rmtree(folder)
+    remove(folder)
     return usage

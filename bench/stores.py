@@ -1,6 +1,5 @@
 """Two MinIO servers, each with credentials of its own and perhaps behind a proxy."""
 
-import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -11,6 +10,7 @@ from tests.system.support.environment import TOOLS
 from tests.system.support.minio import Minio
 
 from .proxy import Proxy
+from .scratch import remove
 from .timing import cpu_seconds, run
 
 RCLONE = [str(TOOLS / "rclone"), "--config="]
@@ -41,7 +41,7 @@ class Store:
 
     def remove(self, location: str) -> None:
         # MinIO deletes objects in the background, which would slow the next run.
-        shutil.rmtree(self.server.folder / "data" / location.removeprefix("s3://"))
+        remove(self.server.folder / "data" / location.removeprefix("s3://"))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """From one folder to another, against `cp`."""
 
-import shutil
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -9,6 +8,7 @@ from tests.system.support.environment import SERAC
 
 from ..checks import check_replica
 from ..go import build
+from ..scratch import remove
 from ..timing import Command, Usage, measure, print_header, print_row, run, spread, take_turns
 from ..workloads import WORKLOADS, SourceTable, write_table
 
@@ -34,19 +34,19 @@ def measure_local(scratch: Path, tables: list[str], runs: int, scale: float) -> 
             seconds = [each.seconds for each in usages]
             cpu = median(each.cpu_seconds for each in usages)
             print_row(workload, tool, spread(seconds), f"{cpu:.2f}", f"{own / median(seconds):.2f}")
-        shutil.rmtree(table.folder)
+        remove(table.folder)
 
 
 def copy_with_serac(table: SourceTable, replica: Path) -> Usage:
     usage = measure([SERAC, "copy", table.location, replica])
     run([SERAC, "verify", table.location, replica, "--depth=bytes"])
     check_replica(table, f"{replica}/metadata/v1.metadata.json")
-    shutil.rmtree(replica)
+    remove(replica)
     return usage
 
 
 def _copy_with_rival(command: Command, table: SourceTable, replica: Path) -> Usage:
     usage = measure([*command, table.folder, replica])
     run(["diff", "--recursive", "--brief", table.folder, replica])
-    shutil.rmtree(replica)
+    remove(replica)
     return usage

@@ -1,6 +1,5 @@
 """From one MinIO server to another, against rclone."""
 
-import shutil
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +9,7 @@ from statistics import median
 from tests.system.support.environment import SERAC
 
 from ..checks import check_replica
+from ..scratch import remove
 from ..stores import RCLONE, Stores, describe, rclone_remote, two_stores
 from ..timing import Command, Usage, measure, print_header, print_row, run, spread, take_turns
 from ..workloads import WORKLOADS, SourceTable, write_table
@@ -44,7 +44,7 @@ def measure_remote(
             workload = WORKLOADS[name].scaled(scale)
             table = write_table(workload, scratch / name, stores.source.new_location())
             stores.source.upload(table.folder, table.location)
-            shutil.rmtree(table.folder)
+            remove(table.folder)
             contenders = {
                 "serac": partial(_copy_with_serac, stores, table),
                 "rclone": partial(_copy_with_rclone, stores, table, _TUNING[name]),
