@@ -13,7 +13,9 @@ from pathlib import Path
 import pytest
 
 from failover.remote_site import RemoteSite
+from servers.http_proxy import Reply
 from servers.link import Link
+from servers.rest import RestCatalog
 from support.continuous import Continuous, wait_gently
 from support.job import Job
 from support.minio import Minio
@@ -26,6 +28,20 @@ pytestmark = pytest.mark.full
 IMPATIENT = {"http-client.socket-timeout-ms": "1000"}
 SOAK_MINUTES = os.environ.get("SOAK_MINUTES", "30")
 NO_RETRIES = {"s3.retry.num-retries": "0"}
+
+
+class BusyRestCatalog(RestCatalog):
+    """Answers 503 to the first request of each kind."""
+
+    def _start(self):
+        self.refused = set()
+        super()._start()
+
+    def _answer(self, request):
+        if (kind := (request.method, request.path)) in self.refused:
+            return super()._answer(request)
+        self.refused.add(kind)
+        return Reply(503, {"error": {"message": "Not now.", "type": "Unavailable", "code": 503}})
 
 
 class ServedSite(HadoopSite):
@@ -126,6 +142,20 @@ def test_a_silent_catalog_ends_the_run(new_site, target, kind, scheme):
         source = new_site("source", ServedSite, kind_of_catalog=kind, uri=f"{scheme}://{address}")
 
         assert address in Job(source, target).run(exit_code=1).stderr
+
+
+def test_a_busy_rest_catalog_is_asked_again(source, new_site, target):
+    source.create_table()
+    with BusyRestCatalog() as server:
+        rest = new_site("rest", ServedSite, kind_of_catalog="rest", uri=server.uri)
+        Job(source, rest).run()
+        source.append([2])
+        for job in (Job(source, rest), Job(rest, target)):
+            server.refused.clear()
+            assert job.run().table["status"] == "replicated"
+            assert server.refused
+
+    assert target.ids() == [0, 1, 2]
 
 
 def test_a_frozen_database_connection_is_replaced(new_site, postgres, target):

@@ -145,8 +145,9 @@ std::optional<Json> RestCatalog::next_step(const CatalogEntry* base, const Json&
 }
 
 void RestCatalog::create_namespace(const Namespace& space, const Properties& properties) {
-  const RestReply reply =
-      client_.post("namespaces", Json::object({{"namespace", space}, {"properties", properties}}));
+  const Json request = Json::object({{"namespace", space}, {"properties", properties}});
+  // A repeat does no harm: it finds the namespace there.
+  const RestReply reply = RetryPolicy{.retries = 5}.run([&] { return client_.post("namespaces", request); });
   if (reply.ok() || reply.status == kConflict || load_namespace(space)) return;
   fail(Fault::kRefused, "the catalog refuses the namespace {}: {}", namespace_name(space), reply.complaint());
 }
