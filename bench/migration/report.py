@@ -18,6 +18,9 @@ from .source import ROWS_PER_FILE, write_hive_table
 
 PARTITIONS = 10_000
 
+# Neither tool reads them, and one for hundreds of partitions does not fit into Derby's column.
+_NO_EVENTS = {"hive.metastore.transactional.event.listeners": ""}
+
 HEADER = """\
 | Partitions | Tool | Seconds | Times serac's | Peak MiB |
 |--:|---|--:|--:|--:|"""
@@ -27,7 +30,7 @@ def measure_migration(scratch: Path, scale: float, runs: int) -> None:
     partitions = max(1, round(PARTITIONS * scale))
     warehouse = scratch / "hive"
     results = defaultdict(list)
-    with HiveMetastore() as metastore:
+    with HiveMetastore(settings=_NO_EVENTS) as metastore:
         write_hive_table(metastore.port, warehouse, partitions)
         with spark_session(metastore.uri, scratch / "spark") as spark:
             contenders: dict[str, Callable[[Path], Run]] = {
