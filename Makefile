@@ -5,7 +5,7 @@ TEST_ENV := $(CURDIR)/.envs/test
 WITH_BUILD_TOOLS := PATH="$(BUILD_ENV)/bin:$$PATH"
 PYTHON := "$(TEST_ENV)/bin/python"
 # The tests spend much of their time waiting for servers.
-PYTEST := $(PYTHON) -m pytest tests/system --numprocesses 2 --dist loadfile
+PYTEST := $(PYTHON) -m pytest tests/system --numprocesses 3 --dist loadgroup
 RUFF := "$(TEST_ENV)/bin/ruff"
 CPP_FILES = $(shell find src tests/unit tests/simulation -name '*.cpp' -o -name '*.cc' -o -name '*.h' -o -name '*.hpp')
 

@@ -17,7 +17,6 @@ namespace {
 
 // Up to here, sending a file in vain costs little more than asking whether it is there.
 constexpr std::uint64_t kLargestSentUnasked = kMiB;
-constexpr std::uint64_t kSmallLocalFile = 64 * kKiB;
 
 class PacedSource : public CopySource {
  public:
@@ -103,9 +102,7 @@ void Copier::notice_earlier_run(const Strings& first_paths) {
 
 CopyResult Copier::copy(const CopyTask& task) {
   const Store& from = source_.at(task.from);
-  // Letting the kernel copy takes more calls than a small file is worth.
-  const bool is_small_and_local = task.size <= kSmallLocalFile && is_local_path(task.from);
-  const bool direct = !is_small_and_local && target_.at(task.to).copies_directly_from(from);
+  const bool direct = target_.at(task.to).copies_directly_from(from);
   const bool look_first = !task.replace && (look_first_ || task.size > kLargestSentUnasked);
   std::optional<FileInfo> present = look_first ? target_.stat(task.to) : std::nullopt;
 

@@ -19,6 +19,14 @@ from support.spark import Spark  # noqa: E402
 _site_numbers = itertools.count()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A folder's tests stay in one process, so that its servers start once."""
+    for item in items:
+        group = item.path.stem if item.path.parent.name == "system" else item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _isolated_environment(tmp_path_factory):
     environment.isolate(tmp_path_factory.mktemp("home"))

@@ -12,7 +12,7 @@ Metastore::Metastore(Properties properties)
   if (catalog_ == "hive") catalog_.clear();
   for (const std::string& uri : split(find_property(properties_, {"uri"}).value_or(""), ',')) {
     const PathParts parts = split_path(trim(uri));
-    if (parts.scheme != "thrift" || parts.authority.empty()) {
+    if (parts.scheme != "thrift" || parts.authority.empty() || parts.authority.ends_with(':')) {
       fail(Fault::kUsage, "a hive catalog needs the property uri, such as thrift://metastore:9083");
     }
     addresses_.push_back(cat("{}{}", parts.authority, parts.authority.contains(':') ? "" : ":9083"));

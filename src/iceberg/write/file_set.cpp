@@ -88,7 +88,8 @@ class SnapshotWriter {
   }
 
   Json write_list(Json snapshot, const std::vector<ManifestPointer>& manifests) {
-    snapshot.set("manifest-list", new_path(cat("snap-{}-{}.avro", id, name_)));
+    // With the attempt's number, as Java has it: SeaweedFS takes no other name.
+    snapshot.set("manifest-list", new_path(cat("snap-{}-1-{}.avro", id, name_)));
     if (next_row_id_) {
       snapshot.set("first-row-id", metadata_["next-row-id"]);
       snapshot.set("added-rows", *next_row_id_ - metadata_.integer("next-row-id"));
