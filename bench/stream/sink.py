@@ -1,9 +1,7 @@
 """A stream with default settings into a SQLite catalog on local disk, and what its main holds."""
 
 import json
-import os
 import re
-import select
 import shutil
 import sqlite3
 import subprocess
@@ -21,7 +19,7 @@ from tests.system.support.environment import SERAC
 
 from .source import CHECKSUM, Source
 
-_MEMORY_SAMPLE_SECONDS = 0.02
+_MEMORY_SAMPLE_SECONDS = 0.01
 
 
 class Sink:
@@ -84,10 +82,9 @@ class Sink:
     def _time(self, *arguments: str) -> float:
         start = time.perf_counter()
         with self._start(*arguments) as process:
-            end = os.pidfd_open(process.pid)
-            while not select.select([end], [], [], _MEMORY_SAMPLE_SECONDS)[0]:
+            while process.poll() is None:
                 self._note_memory(process.pid)
-            os.close(end)
+                time.sleep(_MEMORY_SAMPLE_SECONDS)
         seconds = time.perf_counter() - start
         if process.returncode != 0:
             raise SystemExit(f"serac failed:\n{(self._folder / 'serac.log').read_text()}")

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "stream/postgres/binary_values.h"
 #include "stream/postgres/slot.h"
 
 namespace serac::stream::postgres {
@@ -26,6 +27,30 @@ void unescape(std::string_view field, std::string& text) {
     field.remove_prefix(at + 2);
   }
   text += field;
+}
+
+void copy_binary_rows(Connection& connection, const std::string& select,
+                      const std::vector<const SourceColumn*>& columns, const std::vector<CellMaker>& makers,
+                      const RowVisitor& visit) {
+  std::string row;
+  std::size_t header = 19;
+  const std::function<void(std::string_view)> take_tuple = [&](std::string_view tuple) {
+    const auto take = [&](std::size_t count) {
+      if (count > tuple.size()) fail(Fault::kDamaged, "COPY has sent a row that is cut short");
+      return std::exchange(tuple, tuple.substr(count)).substr(0, count);
+    };
+    take(std::exchange(header, 0));
+    if (load_big_endian<std::int16_t>(take(2)) < 0) return;  // The trailer.
+    row.clear();
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+      const auto length = load_big_endian<std::int32_t>(take(4));
+      length < 0 ? append_length(row, Cell::kNull)
+                 : append_binary(row, *columns[index], makers[index], take(static_cast<std::size_t>(length)));
+    }
+    visit(row);
+  };
+  connection.start_copy(cat("COPY ({}) TO STDOUT (FORMAT binary)", select));
+  while (connection.receive(take_tuple)) connection.wait(100);
 }
 
 }  // namespace
@@ -106,7 +131,12 @@ void Snapshot::read(const Piece& piece, std::set<std::string>& warnings, const R
   std::string select = piece.table->select_from(*piece.leaf) + " WHERE true";
   if (piece.first_page > 0) select += cat(" AND ctid >= '({},0)'", piece.first_page);
   if (piece.end_page > 0) select += cat(" AND ctid < '({},0)'", piece.end_page);
-  copy_rows(*connection, select, piece.table->cell_makers(warnings), visit);
+  const std::vector<const SourceColumn*> columns = piece.table->carried();
+  const std::vector<CellMaker> makers = piece.table->cell_makers(warnings);
+  const bool is_binary =
+      std::ranges::all_of(columns, [](const SourceColumn* column) { return has_binary_form(*column); });
+  is_binary ? copy_binary_rows(*connection, select, columns, makers, visit)
+            : copy_rows(*connection, select, makers, visit);
 }
 
 }  // namespace serac::stream::postgres

@@ -25,6 +25,10 @@ TYPES = {
     "numeric(9,3)": ("decimal(9, 3)", {"-0.001": Decimal("-0.001"), "NaN": None, "0": 0}),
     "numeric(18)": ("decimal(18, 0)", {"1e17": 10**17}),
     "numeric(38,38)": ("decimal(38, 38)", {f"-.{'9' * 38}": Decimal(f"-.{'9' * 38}")}),
+    "numeric(38,1)": (
+        "decimal(38, 1)",
+        {text: Decimal(text) for text in (f"{'9' * 37}.9", "-10000.0", "0.5", "120000003.4")},
+    ),
     "numeric": ("string", {"1.500": "1.500", "NaN": "NaN", "-Infinity": "-Infinity"}),
     "numeric(39,1)": ("string", {"2": "2.0"}),
     "numeric(4,-2)": ("string", {"1250": "1300"}),
@@ -73,7 +77,12 @@ TYPES = {
     "mood[]": ("list<string>", {"{glad}": ["glad"]}),
     "box[]": ("list<string>", {"{(1,1),(0,0);(2,2),(1,1)}": ["(1,1),(0,0)", "(2,2),(1,1)"]}),
 }
-COLUMNS = {f"c{number}": kind for number, kind in enumerate(TYPES)}
+# A table that has only these is loaded in PostgreSQL's binary form.
+BINARY = [
+    *("bool", "int2", "int4", "int8", "float4", "float8", "text", "char(3)", "varchar(5)", "bytea"),
+    *("numeric(9,3)", "numeric(18)", "numeric(38,38)", "numeric(38,1)", "uuid", "json", "jsonb"),
+    *("date", "timestamp", "timestamptz"),
+]
 ROWS = 1 + max(len(values) for _, values in TYPES.values())
 
 # None of these may show in what serac writes.
@@ -91,34 +100,37 @@ def padded(values):
     return [*values, *[None] * (ROWS - len(values))]
 
 
-def insert_rows(database, first_id):
-    inputs = zip(*(padded(values) for _, values in TYPES.values()), strict=True)
+def insert_rows(database, kinds, first_id):
+    inputs = zip(*(padded(TYPES[kind][1]) for kind in kinds), strict=True)
     for number, row in enumerate(inputs, start=first_id):
         database.sql(f"INSERT INTO t VALUES (%s{', %s' * len(row)})", number, *row)
 
 
-def test_every_type(stream, database):
+@pytest.mark.parametrize("kinds", [list(TYPES), BINARY], ids=["text", "binary"])
+def test_every_type(stream, database, kinds):
+    columns = {f"c{number}": kind for number, kind in enumerate(kinds)}
     database.sql(
         "CREATE TYPE mood AS ENUM ('glad'); CREATE TYPE pair AS (n int, s text);"
         "CREATE DOMAIN price AS numeric(7,2); CREATE TABLE t (id int PRIMARY KEY,"
-        f"{', '.join(f'{name} {kind}' for name, kind in COLUMNS.items())})"
+        f"{', '.join(f'{name} {kind}' for name, kind in columns.items())})"
     )
     for setting, value in _ODD_HABITS.items():
         database.sql(f"ALTER DATABASE {database.name} SET {setting} = %s", value)
-    insert_rows(database, 0)
+    insert_rows(database, kinds, 0)
     loaded = stream.catch_up()
-    insert_rows(database, ROWS)
+    insert_rows(database, kinds, ROWS)
     streamed = stream.catch_up()
 
     fields = stream.fields("t")
     rows = sorted(stream.rows("t"), key=lambda row: row["id"])
     found = {
         kind: (str(fields[name].field_type), comparable([row[name] for row in rows]))
-        for name, kind in COLUMNS.items()
+        for name, kind in columns.items()
     }
     assert found == {
         kind: (iceberg_type, comparable(padded(values.values()) * 2))
         for kind, (iceberg_type, values) in TYPES.items()
+        if kind in kinds
     }
     assert [name for name, field in fields.items() if field.required] == ["id"]
     assert "NaN" in str(loaded.table["warnings"])
