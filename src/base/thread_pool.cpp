@@ -7,7 +7,6 @@
 #include <thread>
 #include <vector>
 
-#include <limits>
 #include "base/stop.h"
 
 namespace serac {
@@ -107,9 +106,6 @@ ThreadPool::~ThreadPool() = default;
 void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& body,
                           std::size_t width) {
   if (count == 0) return;
-  // More is for loops that bound their own memory, and that ask no catalog.
-  constexpr std::size_t kUsualWidth = 32;
-  if (width == std::numeric_limits<std::size_t>::max()) width = kUsualWidth;
   Loop loop{body, count, std::max<std::size_t>(width, 1), current_stop_token()};
   state_->run(loop);
 }

@@ -14,10 +14,13 @@ class ThreadPool {
   explicit ThreadPool(std::size_t threads);
   ~ThreadPool();
 
-  // Calls body(0) to body(count - 1), at most `width` at once or else 32, under the caller's stop token.
+  // More is for loops that bound their own memory, and that ask no catalog.
+  static constexpr std::size_t kUsualWidth = 32;
+
+  // Calls body(0) to body(count - 1), at most `width` at once, under the caller's stop token.
   // After an exception no further call starts; it is rethrown once the running ones have returned.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& body,
-                std::size_t width = static_cast<std::size_t>(-1));
+                std::size_t width = kUsualWidth);
 
  private:
   class State;

@@ -7,6 +7,7 @@
 #include "storage/path.h"
 
 namespace serac {
+
 void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry, const TableId& name) {
   const std::string location = absolute_path(entry.metadata.string("location"));
   const std::string folder =

@@ -7,7 +7,7 @@
 namespace serac {
 
 std::vector<TableReport> handle_dropped_tables(const Route& route, const Selection& selection,
-                                               const std::set<TableId>& present, bool confirmed) {
+                                               const std::set<TableId>& present, DropTerms terms) {
   std::vector<TableId> dropped;
   for (const Selected& table : selection.neighbours(route.target)) {
     if (table.kind == ObjectKind::kOther || present.contains(table.id) || !selection.covers(table.id) ||
@@ -21,7 +21,8 @@ std::vector<TableReport> handle_dropped_tables(const Route& route, const Selecti
           record->source_table != table.id.to_string() || route.source.metadata_location(table.id)) {
         return;
       }
-      if (route.settings.retention.drop_tables && is_untouched_replica(*replica, route.source)) {
+      if (terms.is_settled && route.settings.retention.drop_tables &&
+          is_untouched_replica(*replica, route.source)) {
         dropped.push_back(table.id);
       } else {
         route.observer.vanished(table.id.to_string(), true);
@@ -33,7 +34,7 @@ std::vector<TableReport> handle_dropped_tables(const Route& route, const Selecti
   std::vector<TableReport> reports;
   for (const TableId& id : dropped) {
     TableReport report{.table = id.to_string(), .type = OperationType::kDrop, .start_ms = now_ms()};
-    if (is_mass && !confirmed) {
+    if (is_mass && !terms.confirmed) {
       hold_drop(report);
     } else {
       report.error = failure_of([&] { route.target.drop(id); }).value_or("");

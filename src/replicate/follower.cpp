@@ -9,6 +9,7 @@
 #include "base/stop.h"
 #include "replicate/drops.h"
 #include "replicate/renames.h"
+#include "table/permits.h"
 #include "table/watcher.h"
 #include "table/work_queue.h"
 
@@ -20,14 +21,21 @@ constexpr std::int64_t kLookAtTargetEveryMs = kMinuteMs;
 constexpr std::int64_t kDropAfterMs = 2000;
 constexpr std::int64_t kLookAgainMs = 5000;
 
+std::int64_t clean_up_interval_ms(const Retention& retention) {
+  return retention.retain_ms > 0 ? std::min(retention.grace_ms, retention.retain_ms) : retention.grace_ms;
+}
+
 class Follower {
  public:
   Follower(const Route& route, const Selection& selection, const OperationOptions& options)
       : route_(route),
         selection_(selection),
-        options_(options),
+        permits_(options, clean_up_interval_ms(route.settings.retention)),
         watcher_(route.source, selection, route.resources.pool(), route.observer),
-        queue_([this](const TableId& id) { return replicate(id); }) {}
+        may_drop_many_(options.confirm_deletions),
+        queue_([this](const TableId& id) {
+          return permits_.run(id, [&](const OperationOptions& allowed) { return replicate(id, allowed); });
+        }) {}
 
   void run(std::int64_t poll_ms) {
     for (int failures = 0;;) {
@@ -49,7 +57,6 @@ class Follower {
  private:
   struct Table {
     std::string replica_location;  // Empty unless it was up to date, and has not changed since.
-    std::int64_t tidied_ms = 0;    // When it last had a clean-up; 0 before its first success.
     bool deletion_held = false;
   };
 
@@ -58,6 +65,7 @@ class Follower {
     const bool is_first = std::exchange(is_first_poll_, false);
     for (const TableId& id : changes.gone) {
       queue_.remove(id);
+      permits_.forget(id);
       route_.observer.vanished(id.to_string(), false);
       const std::scoped_lock lock(mutex_);
       tables_.erase(id);
@@ -80,13 +88,10 @@ class Follower {
 
   void handle_drops() {
     if (now_ms() < look_for_drops_ms_) return;
-    // While a table has yet to get its replica, a replica that seems dropped may be its only copy.
     const bool is_settled = queue_.is_idle() && !has_table_without_replica();
-    Route route = route_;
-    route.settings.retention.drop_tables &= is_settled;
     look_for_drops_ms_ = now_ms() + kLookAgainMs;
-    for (const TableReport& report :
-         handle_dropped_tables(route, selection_, table_ids(false), may_drop_many_)) {
+    for (const TableReport& report : handle_dropped_tables(
+             route_, selection_, table_ids(false), {.is_settled = is_settled, .confirmed = may_drop_many_})) {
       route_.observer.finished(report);
     }
     if (!is_settled) return;
@@ -96,20 +101,16 @@ class Follower {
 
   bool has_table_without_replica() {
     const std::scoped_lock lock(mutex_);
-    return std::ranges::any_of(tables_, [](const auto& pair) { return pair.second.tidied_ms == 0; });
+    return std::ranges::any_of(tables_,
+                               [&](const auto& pair) { return !permits_.has_succeeded(pair.first); });
   }
 
   void look_at_target() {
     if (now_ms() < look_at_target_ms_) return;
     const auto failure = failure_of([&] { enqueue(tables_needing_a_look(), WorkQueue::Urgency::kRoutine); });
     target_error_ = failure ? "the target: " + *failure : "";
-    look_at_target_ms_ = now_ms() + std::min(failure ? kLookAgainMs : kLookAtTargetEveryMs, tidy_every_ms());
-  }
-
-  std::int64_t tidy_every_ms() const {
-    const Retention& retention = route_.settings.retention;
-    return std::clamp<std::int64_t>(
-        std::min(retention.grace_ms, retention.retain_ms > 0 ? retention.retain_ms : kHourMs), 1000, kHourMs);
+    look_at_target_ms_ =
+        now_ms() + std::min(failure ? kLookAgainMs : kLookAtTargetEveryMs, permits_.tidy_every_ms());
   }
 
   // Those whose replica someone else has changed or dropped, or whose clean-up is due.
@@ -124,7 +125,7 @@ class Follower {
       const auto replica = replicas.find(id);
       const bool differs = replica == replicas.end() ||
                            (!replica->second.empty() && replica->second != table.replica_location);
-      if (differs || now_ms() - table.tidied_ms >= tidy_every_ms()) found.push_back(id);
+      if (differs || permits_.is_clean_up_due(id)) found.push_back(id);
     }
     return found;
   }
@@ -136,16 +137,6 @@ class Follower {
       if (!only_up_to_date || !table.replica_location.empty()) ids.insert(id);
     }
     return ids;
-  }
-
-  OperationOptions options_for(const TableId& id) {
-    const std::scoped_lock lock(mutex_);
-    const auto table = tables_.find(id);
-    const std::int64_t tidied_ms = table == tables_.end() ? 0 : table->second.tidied_ms;
-    OperationOptions options =
-        tidied_ms == 0 && now_ms() < leave_until_ms_ ? options_.for_table(id) : OperationOptions{};
-    options.clean_up = now_ms() - tidied_ms >= tidy_every_ms();
-    return options;
   }
 
   Renames follow_rename(const TablePair& pair) {
@@ -162,8 +153,7 @@ class Follower {
     return follow_renames(route_, selection_, {{pair.names.source, uuid}}, table_ids(true), false);
   }
 
-  bool replicate(const TableId& id) {
-    const OperationOptions options = options_for(id);
+  bool replicate(const TableId& id, const OperationOptions& options) {
     TableReport report{.table = id.to_string(), .start_ms = now_ms()};
     const auto failure = failure_of([&] {
       std::optional<TablePair> pair = TablePair::load(route_, {id, id});
@@ -184,10 +174,7 @@ class Follower {
     if (table == tables_.end()) return true;
     report.changed_since = queue_.is_waiting(id);
     if (succeeded && !report.changed_since) table->second.replica_location = report.metadata_location;
-    if (succeeded && options.clean_up) {
-      table->second.tidied_ms = now_ms();
-      table->second.deletion_held = report.deletion_held;
-    }
+    if (succeeded && options.clean_up) table->second.deletion_held = report.deletion_held;
     report.deletion_held = table->second.deletion_held;
     route_.observer.finished(report);
     return succeeded;
@@ -195,15 +182,13 @@ class Follower {
 
   const Route& route_;
   const Selection& selection_;
-  const OperationOptions& options_;
-  // A leave given at the start is not for a table that appears next week.
-  const std::int64_t leave_until_ms_ = now_ms() + kDayMs;
+  Permits permits_;
 
   // For the polling thread alone.
   Watcher watcher_;
   bool is_first_poll_ = true;
   std::int64_t vouched_ms_ = 0;
-  bool may_drop_many_ = options_.confirm_deletions;
+  bool may_drop_many_;
   std::int64_t look_for_drops_ms_ = 0;
   std::int64_t look_at_target_ms_ = 0;
   std::string target_error_;

@@ -9,9 +9,6 @@
 namespace serac {
 namespace {
 
-// Each holds its metadata and indexes in memory, while all share the threads that move files.
-constexpr std::size_t kTablesAtOnce = 8;
-
 class Pass {
  public:
   Pass(const Route& route, const Selection& selection, const OperationOptions& options)
@@ -33,12 +30,10 @@ class Pass {
     if (!options_.dry_run) {
       std::set<TableId> present;
       for (const Selected& table : tables_) present.insert(table.id);
-      // The replica of a table that has failed under its new name may be its only copy.
-      Route route = route_;
-      route.settings.retention.drop_tables &=
-          !std::ranges::contains(reports_, TableStatus::kFailed, &TableReport::status);
-      for (TableReport& report :
-           handle_dropped_tables(route, selection_, present, options_.confirm_deletions))
+      const DropTerms terms{
+          .is_settled = !std::ranges::contains(reports_, TableStatus::kFailed, &TableReport::status),
+          .confirmed = options_.confirm_deletions};
+      for (TableReport& report : handle_dropped_tables(route_, selection_, present, terms))
         finish(std::move(report));
     }
     std::ranges::sort(reports_, {}, &TableReport::table);

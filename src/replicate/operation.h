@@ -12,7 +12,4 @@ namespace serac {
 TableReport replicate_table(const Route& route, const TableNames& names, const OperationOptions& options,
                             std::optional<TablePair> loaded = std::nullopt);
 
-// The source's metadata without what the replica is not to have, still with the source's paths.
-Json wanted_metadata(const CatalogEntry& source, SnapshotChoice snapshots);
-
 }  // namespace serac

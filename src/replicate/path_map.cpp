@@ -85,6 +85,12 @@ std::string PathMap::readable(std::string_view source_path) const {
   return rules_[index].from.empty() ? std::string(source_path) : rules_[index].read_from + rest;
 }
 
+Strings PathMap::source_roots() const {
+  Strings roots;
+  for (const PathRule& rule : rules_) roots.push_back(rule.read_from);
+  return roots;
+}
+
 std::optional<PathMap::Match> PathMap::find_root(std::string_view target_path) const {
   const std::string place = canonical_path(target_path);
   std::optional<std::size_t> best;

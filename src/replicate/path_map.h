@@ -28,6 +28,8 @@ class PathMap {
   std::string target_of(std::string_view source_path) const;
   std::string readable(std::string_view source_path) const;
 
+  // The folders that the source's files are read from.
+  Strings source_roots() const;
   // The folders that the replica's files lie in.
   const Strings& roots() const { return roots_; }
   // How target_of would spell a path of the target. Empty if it lies outside the roots.

@@ -45,18 +45,12 @@ class Problems {
   Strings shown_;
 };
 
-Strings source_roots(const PathMap& paths) {
-  Strings roots;
-  for (const PathRule& rule : paths.rules()) roots.push_back(rule.read_from);
-  return roots;
-}
-
 class Planner {
  public:
   explicit Planner(const PlanInputs& inputs)
       : in_(inputs),
         paths_(inputs.inventory.placement().paths),
-        source_fence_(source_roots(paths_)),
+        source_fence_(paths_.source_roots()),
         target_fence_(paths_.roots()) {}
 
   Plan run() {

@@ -7,6 +7,7 @@
 #include "storage/path.h"
 
 namespace serac {
+
 std::optional<ReplicaRecord> ReplicaRecord::read(const Json& metadata) {
   const auto text = [&](std::string_view name) {
     return metadata["properties"][cat("{}{}", kRecordPrefix, name)].text();

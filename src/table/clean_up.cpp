@@ -198,9 +198,8 @@ CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retent
   return result;
 }
 
-bool may_need_clean_up(const Storage& storage, const CatalogEntry& table) {
-  return std::ssize(table.metadata["metadata-log"].items()) + 1 >= metadata_log_capacity(table.metadata) ||
-         !storage.list(notes_folder(table.metadata)).empty();
+bool has_clean_up_notes(const Storage& storage, const Json& metadata) {
+  return !storage.list(notes_folder(metadata)).empty();
 }
 
 void purge_table(Storage& storage, const CatalogEntry& table, const Strings& roots, ThreadPool& pool) {

@@ -21,8 +21,8 @@ struct CleanUpResult {
 CleanUpResult clean_up(Storage& storage, const CatalogEntry& table, const Retention& retention,
                        ThreadPool& pool);
 
-// False if clean_up would find nothing, even after one more commit on `table`. It takes one request.
-bool may_need_clean_up(const Storage& storage, const CatalogEntry& table);
+// Without notes, a clean-up deletes only metadata files that a full log has dropped. It takes one request.
+bool has_clean_up_notes(const Storage& storage, const Json& metadata);
 
 // Deletes every file that a dropped table reaches inside `roots`, unless its gc.enabled is false.
 void purge_table(Storage& storage, const CatalogEntry& table, const Strings& roots, ThreadPool& pool);

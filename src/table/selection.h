@@ -8,6 +8,9 @@
 
 namespace serac {
 
+// Each table holds its metadata and indexes in memory, while all share the threads that move files.
+constexpr std::size_t kTablesAtOnce = 8;
+
 struct Selected {
   TableId id;
   ObjectKind kind = ObjectKind::kTable;

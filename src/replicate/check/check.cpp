@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "replicate/attempt.h"
 #include "replicate/check/compare_metadata.h"
 #include "replicate/check/file_check.h"
 #include "replicate/displace.h"
@@ -14,7 +15,6 @@
 namespace serac {
 namespace {
 
-constexpr std::size_t kTablesAtOnce = 8;
 constexpr int kMostAttempts = 4;
 // Mending a list can show a damaged manifest, and mending that a damaged file.
 constexpr int kMostRepairRounds = 4;

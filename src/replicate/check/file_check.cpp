@@ -22,6 +22,8 @@ FileCheck::FileCheck(const Storage& source, const Storage& target, const Placeme
     : source_(source),
       target_(target),
       placement_(placement),
+      source_fence_(placement.paths.source_roots()),
+      target_fence_(placement.paths.roots()),
       resources_(resources),
       compare_bytes_(compare_bytes),
       findings_(findings) {}
@@ -67,7 +69,7 @@ std::vector<FileCheck::ManifestPair> FileCheck::check_list(const Snapshot* sourc
   std::string original;
   std::vector<ManifestFile> originals;
   if (source != nullptr && !source->manifest_list.empty()) {
-    const std::string path = placement_.paths.readable(source->manifest_list);
+    const std::string path = readable(source->manifest_list);
     original = source_.read(path);
     originals = while_reading(path, [&] { return parse_manifest_list(original); });
   } else if (source != nullptr) {
@@ -95,7 +97,7 @@ std::vector<FileCheck::ManifestPair> FileCheck::check_list(const Snapshot* sourc
 void FileCheck::check_manifest(const ManifestPair& manifest) {
   std::string original;
   if (!manifest.source_path.empty()) {
-    const std::string path = placement_.paths.readable(manifest.source_path);
+    const std::string path = readable(manifest.source_path);
     original = source_.read(path);
     while_reading(path, [&] { return for_each_entry(original, [](const ManifestEntry&) {}); });
   }
@@ -147,7 +149,7 @@ void FileCheck::check_files(const std::vector<FilePair>& files) {
 FileCheck::FilePair FileCheck::with_original(FilePair file) const {
   if (!compare_bytes_ || !file.source_path.empty() || placement_.shares_data) return file;
   const auto original = placement_.paths.original_of(file.delete_format ? plain_name(file.path) : file.path);
-  const auto found = original ? source_.stat(placement_.paths.readable(*original)) : std::nullopt;
+  const auto found = original ? source_.stat(readable(*original)) : std::nullopt;
   if (!original || !found || (!file.delete_format && found->size != file.size)) return file;
   file.source_path = *original;
   file.source_size = found->size;
@@ -156,9 +158,7 @@ FileCheck::FilePair FileCheck::with_original(FilePair file) const {
 
 void FileCheck::check_file(const FilePair& file) {
   const bool present = blaming(file.path, file.size, [&] {
-    if (!placement_.shares_data && !placement_.paths.spelling_of(file.path)) {
-      fail(Fault::kDamaged, "it lies outside the replica");
-    }
+    if (!placement_.shares_data) check_inside(file.path);
     const std::optional<FileInfo> found = target_.stat(file.path);
     if (!found) fail(Fault::kNotFound, "it is missing");
     check_length(found->size, file.size);
@@ -170,7 +170,7 @@ void FileCheck::check_file(const FilePair& file) {
   }
   // The sizes that the two record differ after --fix-sizes.
   if (!compare_bytes_ && file.size == file.source_size) return;
-  const std::string from = placement_.paths.readable(file.source_path);
+  const std::string from = readable(file.source_path);
   const std::optional<FileInfo> original = source_.stat(from);
   if (!original) fail(Fault::kNotFound, "{} does not exist", from);
   if (original->size != file.size && file.size == file.source_size) {
@@ -187,7 +187,7 @@ void FileCheck::check_file(const FilePair& file) {
 }
 
 void FileCheck::check_deletes(const FilePair& file, FileFormat format) {
-  const std::string from = placement_.paths.readable(file.source_path);
+  const std::string from = readable(file.source_path);
   resources_.with_memory(file.size * kDeleteDecodingFactor, [&] {
     const std::string original = source_.read(from);
     const DeleteFile expected = while_reading(from, [&] {
@@ -216,8 +216,19 @@ void FileCheck::check_spelling(std::string_view data_file) {
        data_file);
 }
 
-std::string FileCheck::read_replica(const std::string& path) const {
+std::string FileCheck::readable(const std::string& source_path) const {
+  std::string path = placement_.paths.readable(source_path);
+  source_fence_.check(path);
+  return path;
+}
+
+void FileCheck::check_inside(const std::string& path) const {
   if (!placement_.paths.spelling_of(path)) fail(Fault::kDamaged, "it lies outside the replica");
+  if (target_fence_.leads_out(path)) fail(Fault::kDamaged, "a symbolic link leads it out of the replica");
+}
+
+std::string FileCheck::read_replica(const std::string& path) const {
+  check_inside(path);
   return target_.read(path);
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "replicate/check/findings.h"
+#include "storage/local/link_fence.h"
 
 namespace serac {
 
@@ -42,6 +43,8 @@ class FileCheck {
   void check_file(const FilePair& file);
   void check_deletes(const FilePair& file, FileFormat format);
   void check_spelling(std::string_view data_file);
+  std::string readable(const std::string& source_path) const;
+  void check_inside(const std::string& path) const;
   std::string read_replica(const std::string& path) const;
   bool is_first_sight(std::string_view path);
   // Whether `check` passed. What it throws about damage or absence becomes a finding on `path`.
@@ -51,6 +54,8 @@ class FileCheck {
   const Storage& source_;
   const Storage& target_;
   const Placement& placement_;
+  const LinkFence source_fence_;
+  const LinkFence target_fence_;
   TransferResources& resources_;
   bool compare_bytes_;
   Findings& findings_;

@@ -143,6 +143,15 @@ def test_a_link_out_of_the_source_is_not_read(job, outside, choose):
     assert_refused(job, "symbolic link")
 
 
+@pytest.mark.parametrize("side", ["source", "target"])
+def test_a_check_follows_no_link_out(job, outside, side):
+    job.source.create_table(appends=1)
+    job.run()
+    replace_by_link(next(iter(getattr(job, side).files().live_files())), outside)
+
+    assert "symbolic link" in str(job.verify("--depth=bytes", exit_code=1).table)
+
+
 @pytest.mark.parametrize(
     "folder", ["", "/orders", "/orders/data", "/orders/metadata", "/orders/.serac-staging"]
 )

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "replicate/route.h"
+#include "table/operation_options.h"
+
+namespace serac {
+
+// The source's metadata without what the replica is not to have, still with the source's paths.
+Json wanted_metadata(const CatalogEntry& source, SnapshotChoice snapshots);
+
+// One try at a table: plan, copy and translate, commit. What it throws says whether another may help.
+void attempt_replication(const Route& route, const TablePair& pair, const OperationOptions& options,
+                         TableReport& report);
+
+}  // namespace serac
