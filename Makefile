@@ -5,7 +5,8 @@ TEST_ENV := $(CURDIR)/.envs/test
 WITH_BUILD_TOOLS := PATH="$(BUILD_ENV)/bin:$$PATH"
 PYTHON := "$(TEST_ENV)/bin/python"
 # The tests spend much of their time waiting for servers.
-PYTEST := $(PYTHON) -m pytest tests/system --numprocesses 3 --dist loadgroup
+PYTEST := $(PYTHON) -m pytest --numprocesses 3 --dist loadgroup
+SERVICE_TESTS := tests/system/service tests/system/failover
 RUFF := "$(TEST_ENV)/bin/ruff"
 CPP_FILES = $(shell find src tests/unit tests/simulation -name '*.cpp' -o -name '*.cc' -o -name '*.h' -o -name '*.hpp')
 
@@ -13,7 +14,7 @@ BUILD_TOOLS := .envs/build/.created
 TEST_TOOLS := .envs/test/.requirements-installed
 JARS := .envs/jars/.created
 
-.PHONY: build demo unit unit-sanitized simulate soak fuzz system test test-full lint lint-cpp lint-python format bench
+.PHONY: build demo unit unit-sanitized simulate soak fuzz system races test test-full lint lint-cpp lint-python format bench
 
 # The targets share build folders, and ninja already uses every core.
 .NOTPARALLEL:
@@ -50,9 +51,18 @@ fuzz: unit-sanitized
 system: build $(TEST_TOOLS) $(JARS)
 	$(PYTEST) -m "not full" $(ARGS)
 
+# A service may be killed before it can fail, so the reports decide as well as the tests.
+races: RACE_REPORTS := $(CURDIR)/build/races/reports
+races: build/races/build.ninja $(TEST_TOOLS) $(JARS)
+	$(WITH_BUILD_TOOLS) cmake --build --preset races --target serac
+	rm -rf "$(RACE_REPORTS)" && mkdir "$(RACE_REPORTS)"
+	SERAC_BIN=build/races/serac TSAN_OPTIONS="log_path='$(RACE_REPORTS)/race'" \
+		$(PYTEST) $(SERVICE_TESTS) -m "not full" $(ARGS)
+	! grep --recursive --no-filename '' "$(RACE_REPORTS)"
+
 test: unit unit-sanitized simulate system
 
-test-full: unit unit-sanitized simulate build $(TEST_TOOLS) $(JARS)
+test-full: unit unit-sanitized simulate races build $(TEST_TOOLS) $(JARS)
 	$(PYTEST) $(ARGS)
 
 lint: lint-python lint-cpp
@@ -78,8 +88,8 @@ bench: build $(TEST_TOOLS) servers
 build/build.ninja: | $(BUILD_TOOLS)
 	$(WITH_BUILD_TOOLS) cmake --preset release
 
-build/sanitize/build.ninja: | $(BUILD_TOOLS)
-	$(WITH_BUILD_TOOLS) cmake --preset sanitize
+build/%/build.ninja: | $(BUILD_TOOLS)
+	$(WITH_BUILD_TOOLS) cmake --preset $*
 
 $(BUILD_TOOLS): environment.yml
 	scripts/create-env .envs/build $<

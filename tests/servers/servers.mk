@@ -9,7 +9,7 @@ JDK := .envs/test/lib/jvm/bin
 
 .PHONY: servers servers-full
 
-system: servers
+system races: servers
 test-full: servers-full
 
 servers: $(SERVER_ENV)/.created .envs/azurite/.created .envs/fake-gcs/.created \
