@@ -25,7 +25,11 @@ TopicTable::TopicTable(const Stream& job, std::string source, const Json& schema
     : job_(job), source_(std::move(source)) {
   if (schema.is_null()) return;
   key_ = std::move(key);
-  shape_ = Shape(schema, key_);
+  // A column may have been excluded since the table got it.
+  Json kept = schema;
+  std::erase_if(kept.edit("fields").items(),
+                [&](const Json& field) { return is_excluded(field.string("name")); });
+  shape_ = Shape(kept, key_);
 }
 
 Json TopicTable::schema() const {

@@ -9,8 +9,8 @@
 
 namespace serac::stream::kafka {
 
-// The table that a topic's events describe. Columns are added and widened, and never dropped, since
-// events that are sent again may be of an earlier form.
+// The table that a topic's events describe. Columns are added and widened, and dropped only when
+// excluded, since events that are sent again may be of an earlier form.
 class TopicTable {
  public:
   // `schema` is null for a table of which nothing is known yet.

@@ -152,6 +152,19 @@ def test_columns_are_added_and_widened(stream, schemas):
     stream.assert_catches_up()
 
 
+@pytest.mark.usefixtures("items")
+def test_a_column_that_is_excluded_later_is_carried_no_more(stream, database):
+    with stream.connected():
+        stream.assert_catches_up()
+        stream.change("INSERT INTO items VALUES (11, 0, 'secret'); DELETE FROM items WHERE id = 1")
+    stream.settings["exclude-columns"] = ["public.items.manual"]
+
+    stream.catch_up()
+
+    assert list(stream.fields("items")) == ["id", "stock"]
+    assert_same_rows(stream.rows("items"), database.sql("SELECT id, stock FROM items"), "items")
+
+
 @full
 def test_a_topic_of_several_partitions(stream, database, kafka):
     kafka.create_topic(stream.topic("t"), partitions=4)
