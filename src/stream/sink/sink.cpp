@@ -8,6 +8,7 @@
 #include "iceberg/metadata_edits.h"
 #include "iceberg/updates/table_updates.h"
 #include "iceberg/write/evolution.h"
+#include "storage/local/link_fence.h"
 #include "storage/path.h"
 #include "stream/sink/compactor.h"
 #include "table/clean_up.h"
@@ -64,6 +65,14 @@ void forget_staged_snapshots(Json& metadata) {
 Strings identifier_of(const Json& schema, const Strings& key) {
   const auto is_unfit = [](const RowColumn& column) { return column.is_list() || column.type.is_real(); };
   return key.empty() || std::ranges::any_of(Shape(schema, key).key_columns(), is_unfit) ? Strings{} : key;
+}
+
+void refuse_linked_folders(const std::string& warehouse, const std::string& location) {
+  const LinkFence fence(Strings{warehouse});
+  for (const char* name : {"data", "metadata"}) {
+    if (const std::string folder = join_path(location, name); fence.leads_out(folder))
+      fail(Fault::kRefused, "a symbolic link leads {} out of the warehouse", folder);
+  }
 }
 
 }  // namespace
@@ -150,6 +159,7 @@ void Sink::define(const Json& schema, const Strings& key, Json definition) {
         Json::array({Json::object({{"action", "upgrade-format-version"}, {"format-version", version}})}),
         now_ms());
   }
+  refuse_linked_folders(job_.target.warehouse.location, next.string("location"));
   const auto spec = job_.partitioning.find(record_.source);
   evolve_table(next, schema, spec == job_.partitioning.end() ? std::vector<Json>{} : spec->second,
                identifier_of(schema, key));

@@ -6,6 +6,7 @@ import pytest
 
 from backends.shared_servers import SharedServers
 from backends.site_factory import SiteFactory
+from support import storage
 from support.sites import HadoopSite
 
 from .cases import step_by_step
@@ -25,6 +26,26 @@ def test_a_hadoop_catalog_on_s3(database, new_site, minio):
     stream = Stream(database, new_site("lake", HadoopSite, minio=minio))
     stream.catch_up()
     step_by_step(stream, STEPS)
+
+
+@pytest.mark.parametrize("folder", ["app", "app/items", "app/items/data", "app/items/metadata"])
+def test_nothing_is_written_through_a_link_out_of_the_warehouse(stream, target, tmp_path, folder):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    link = storage.local_path(target.warehouse) / folder
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(outside)
+
+    assert "symbolic link" in stream.catch_up(exit_code=1).table["error"]
+
+    assert list(outside.iterdir()) == []
+
+
+def test_the_warehouse_itself_may_be_a_link(stream, target, tmp_path):
+    (tmp_path / "disk").mkdir()
+    storage.local_path(target.warehouse).symlink_to(tmp_path / "disk")
+
+    stream.assert_catches_up()
 
 
 @pytest.mark.full
