@@ -118,7 +118,7 @@ void Conveyor::for_each(const std::vector<Lane*>& chosen, const std::function<vo
 std::vector<Lane*> Conveyor::open_lanes() {
   std::vector<Lane*> found;
   for (Lane& lane : lanes | std::views::values) {
-    if (lane.is_open) found.push_back(&lane);
+    if (!lane.is_held && lane.is_open) found.push_back(&lane);
   }
   return found;
 }
