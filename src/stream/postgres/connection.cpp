@@ -151,14 +151,13 @@ std::vector<Strings> Connection::read_results(double most_seconds) {
 bool Connection::wait(int milliseconds) {
   throw_if_stopped();
   pollfd socket{.fd = PQsocket(handle_->get()), .events = POLLIN};
-  if (poll(&socket, 1, milliseconds) <= 0) {
-    if (steady_seconds() - heard_at_ > kLongestSilenceSeconds)
-      fail(Fault::kTransient, "PostgreSQL has been silent for {}", format_duration(kLongestSilenceSeconds));
-    return false;
-  }
+  const bool has_arrived = poll(&socket, 1, milliseconds) > 0;
+  // Either way, since TLS may hold bytes that poll does not see.
   if (PQconsumeInput(handle_->get()) == 0) fail_on_connection();
-  heard_at_ = steady_seconds();
-  return true;
+  if (has_arrived) heard_at_ = steady_seconds();
+  if (steady_seconds() - heard_at_ > kLongestSilenceSeconds)
+    fail(Fault::kTransient, "PostgreSQL has been silent for {}", format_duration(kLongestSilenceSeconds));
+  return has_arrived;
 }
 
 bool Connection::receive(const std::function<void(std::string_view)>& visit) {
