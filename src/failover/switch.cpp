@@ -55,7 +55,7 @@ class Switch {
          {"covers", group_.config().data == DataChoice::kShared ? "metadata" : "data"},
          {"primary_answers", primary_answers_},
          {"paused_ms", paused_ms_},
-         {"statement", failure ? "This request has not switched the group." : statement()},
+         {"statement", failure ? statement_of_failure() : statement()},
          {"warnings", warnings_},
          {"error", failure ? Json(*failure) : Json()},
          {"tables", std::move(tables)}});
@@ -128,6 +128,18 @@ class Switch {
     next.write(ledger_.site(index), record_.epoch + 1);
   }
 
+  // A write that fails may have landed, and an entry at either site makes the switch.
+  void record_switch(const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const Error& error) {
+      if (error.fault() == Fault::kConflict || error.fault() == Fault::kStopped) throw;
+      is_in_doubt_ = true;
+      fail(Fault::kCommitUnknown,
+           "cannot tell whether the switch was recorded; the group's status will say: {}", error.what());
+    }
+  }
+
   void conclude_hard(const GroupProgress& next_progress) {
     if (record_.primary != to_) require_timestamp(progress_.through_ms());
     status_ = "validated";
@@ -147,7 +159,9 @@ class Switch {
     if (view_.errors.at(1 - to_).empty()) {
       failure_of([&] { run_within(kBriefSeconds, "writing the record", [&] { won = claim(1 - to_); }); });
     }
-    if (won != false && claim(to_)) won = true;
+    record_switch([&] {
+      if (won != false && claim(to_)) won = true;
+    });
     if (won != true) fail(Fault::kConflict, "another switch came first");
     status_ = "switched";
     failure_of([&] { group_.relay_for(next); });
@@ -216,13 +230,9 @@ class Switch {
         store_progress(progress_.reversed(progress_.looked_ms), index);
     });
     const GroupRecord next{record_.epoch + 1, 0, to_, SecondaryState::kUnverified};
-    try {
+    record_switch([&] {
       if (hold) hold->end_with(next);
-    } catch (const Error& error) {
-      if (error.fault() == Fault::kConflict || error.fault() == Fault::kStopped) throw;
-      fail(Fault::kCommitUnknown,
-           "cannot tell whether the switch was recorded; the group's status will say: {}", error.what());
-    }
+    });
     status_ = "switched";
     ledger_.mend();
   }
@@ -249,6 +259,11 @@ class Switch {
     });
     if (unverified)
       warnings_.push_back(cat("{} is not yet a sound secondary: {}", other_name(), *unverified));
+  }
+
+  std::string statement_of_failure() const {
+    return is_in_doubt_ ? "This request may have switched the group."
+                        : "This request has not switched the group.";
   }
 
   std::string statement() {
@@ -298,6 +313,7 @@ class Switch {
   bool primary_answers_ = false;
   std::string catalog_error_;
   std::string status_ = "unchanged";
+  bool is_in_doubt_ = false;
   std::int64_t paused_ms_ = 0;
   Strings warnings_;
 };

@@ -99,6 +99,20 @@ def test_a_service_killed_while_it_holds_writes_serves_again(s3_group, serve, wa
     assert dr.ids() == [0, 1, 2]
 
 
+def test_a_hard_switch_that_only_the_old_primary_records_is_not_denied(s3_group, watch):
+    prod, dr = s3_group.prod, s3_group.dr
+    proxy = watch(dr)
+    prod.create_table()
+    s3_group.catch_up()
+    proxy.interfere = lambda request: Fault.DENY if is_log_write(request) else None
+
+    report = s3_group.switch(dr, "--hard", exit_code=1)
+
+    assert report["statement"] == "This request may have switched the group."
+    assert "cannot tell whether the switch was recorded" in report["error"]
+    assert s3_group.status()["primary"] == dr.name
+
+
 @pytest.mark.parametrize("rival_flags", [(), ("--hard",)], ids=["soft", "hard"])
 def test_of_two_switches_at_once_only_one_wins(s3_group, watch, rival_flags):
     prod, dr = s3_group.prod, s3_group.dr
