@@ -27,6 +27,7 @@ void note_unconfirmed(const Exchange& exchange, const Site& primary, const Table
                       const CatalogEntry& before) {
   with_tables([&](Tables& tables) {
     Shown& shown = tables.try_emplace({exchange.group.config().name, id}, before, &primary).first->second;
+    if (shown.primary != &primary) shown = {before, &primary};
     shown.until_seconds = steady_seconds() + kShownSeconds;
   });
 }
