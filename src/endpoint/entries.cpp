@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/thread_pool.h"
-#include "config/secrets.h"
 #include "endpoint/site_guard.h"
 #include "endpoint/unconfirmed.h"
 #include "replicate/displace.h"

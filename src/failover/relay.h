@@ -16,7 +16,6 @@ class Relay {
   Relay(const FailoverGroup& group, Ledger& ledger, const GroupRecord& record, Observer& observer);
 
   const GroupRecord& record() const { return record_; }
-  const Route& route() const { return route_; }
   Tally& tally() { return tally_; }
   // Fires when a later epoch has begun.
   std::stop_source& retirement() { return retirement_; }
