@@ -222,8 +222,7 @@ void Objects::remove(const Object& object) {
   commit(std::move(next));
 }
 
-Json Objects::apply(const Json& document, bool prune, bool dry_run,
-                    const std::function<void(const Object&)>& before_removal) {
+Json Objects::apply(const Json& document, bool prune, bool dry_run) {
   const std::scoped_lock lock(mutex_);
   List next;
   for (const auto& [kind, named] : document.members()) {
@@ -244,7 +243,6 @@ Json Objects::apply(const Json& document, bool prune, bool dry_run,
     if (document[object.kind].has(object.name)) continue;
     if (!prune) next.push_back(object);
     if (prune) note(object, "delete", {});
-    if (prune && !dry_run) before_removal(object);
   }
   read_config(document_of(next));
   for (const Object& object : next) {

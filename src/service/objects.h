@@ -40,8 +40,7 @@ class Objects {
   Object save(std::string_view kind, const Json& body, const std::string& id = "");
   void remove(const Object& object);
   // Makes the objects those of `document`, by name. Returns [{kind, name, action, fields}].
-  Json apply(const Json& document, bool prune, bool dry_run,
-             const std::function<void(const Object&)>& before_removal);
+  Json apply(const Json& document, bool prune, bool dry_run);
   Json to_document() const;
 
   static constexpr const char* kDraft = "this one";

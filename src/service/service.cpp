@@ -178,34 +178,48 @@ Object Service::save(std::string_view kind, const Json& body, const std::string&
   return object;
 }
 
-void Service::prepare_removal(const Object& object, const Config& config, bool keep_slot) const {
-  if (resumed_ && is_job_kind(object.kind) && job(object)->is_running()) {
-    fail(Fault::kConflict, "{} '{}' is running; stop it before deleting it", singular(object.kind),
-         object.name);
+void Service::prepare_removal(const std::vector<Object>& doomed, bool keep_slots) const {
+  for (const Object& object : doomed) {
+    if (!resumed_ || !is_job_kind(object.kind)) continue;
+    if (job(object)->is_running()) {
+      fail(Fault::kConflict, "{} '{}' is running; stop it before deleting it", singular(object.kind),
+           object.name);
+    }
+    // By this row, sync_jobs finds the checks to cancel and the history to forget.
+    job(object)->save();
   }
-  if (object.kind != "streams" || keep_slot || (resumed_ && job(object)->state() == "inactive")) return;
-  if (const auto failure = failure_of([&] { drop_slot(config.job_as<Stream>(object.name, "stream")); })) {
-    fail(Fault::kConflict,
-         "cannot drop the slot of stream '{}', which would fill the source's disk: {}. If the source is "
-         "gone, delete the stream with keep_slot=true",
-         object.name, *failure);
+  // Last, since a slot cannot be brought back.
+  for (const Object& object : doomed) {
+    if (object.kind != "streams" || keep_slots || (resumed_ && job(object)->state() == "inactive")) continue;
+    const Config config = objects_.config();
+    if (const auto failure = failure_of([&] { drop_slot(config.job_as<Stream>(object.name, "stream")); })) {
+      fail(Fault::kConflict,
+           "cannot drop the slot of stream '{}', which would fill the source's disk: {}. If the source is "
+           "gone, delete the stream with keep_slot=true",
+           object.name, *failure);
+    }
   }
 }
 
 void Service::remove(const Object& object, bool keep_slot) {
   const std::scoped_lock changing(changing_);
-  prepare_removal(object, objects_.config(), keep_slot);
-  if (is_job_kind(object.kind)) job(object)->save();
+  prepare_removal({object}, keep_slot);
   objects_.remove(object);
   sync_jobs();
 }
 
 Json Service::apply(const Json& document, bool prune, bool dry_run) {
   const std::scoped_lock changing(changing_);
-  const Config before = prune ? objects_.config() : Config{};
-  Json changes = objects_.apply(document, prune, dry_run,
-                                [&](const Object& object) { prepare_removal(object, before, false); });
+  // A dry run first, so that a document with a mistake costs no slot.
+  Json changes = objects_.apply(document, prune, true);
   if (dry_run) return changes;
+  std::vector<Object> doomed;
+  for (const Json& change : changes.items()) {
+    if (change.string("action") == "delete")
+      doomed.push_back(objects_.get(change.string("kind"), change.string("name")));
+  }
+  prepare_removal(doomed, false);
+  objects_.apply(document, prune, false);
   for (const std::string_view kind : kJobKinds) {
     for (const auto& [name, body] : document[kind].members()) {
       if (asks_to_start(body)) to_start_.push_back(name);

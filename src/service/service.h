@@ -48,7 +48,7 @@ class Service {
   Json export_document();
 
  private:
-  void prepare_removal(const Object& object, const Config& config, bool keep_slot) const;
+  void prepare_removal(const std::vector<Object>& doomed, bool keep_slots) const;
   void sync_jobs();
   void keep_house();
   void take_sample(const std::vector<Json>& jobs);

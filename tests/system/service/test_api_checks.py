@@ -51,3 +51,10 @@ def test_scheduled_checks_find_later_damage(api, source, target):
     storage.flip_a_byte(min(target.files().live_files()))
     job = api.wait_for("replications/job", last_check_is("inconsistent"))
     assert job["status"]["last_check"]["depth"] == "bytes"
+
+
+def test_pruning_a_job_that_never_ran_forgets_its_checks(api, source):
+    source.create_table()
+    check = run_check(api)
+    api.post("apply", {}, prune="true")
+    api.get(f"checks/{check['id']}", expect=404)

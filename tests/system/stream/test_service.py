@@ -145,3 +145,16 @@ def test_pruning_the_stream_drops_its_slot_too(service, database, path):
     service.api.post(f"{path}/stop")
     service.api.post("apply", {}, prune="true")
     assert (database.slots(), database.publications()) == ({}, [])
+
+
+def test_a_prune_that_is_refused_keeps_the_slot(service, stream, database, target, path):
+    api = service.api
+    api.post(f"{path}/stop")
+    api.post("apply", {"scopes": {"lacks-a-table": {"namespace": "app"}}}, prune="true", expect=422)
+    assert list(database.slots()) == [stream.slot]
+
+    # Its name sorts after the stream's.
+    monitor = {"name": "watch", "source": target.name, "include": ["app.*"], "start": True}
+    api.post("monitors", monitor)
+    assert "is running" in api.post("apply", {}, prune="true", expect=409)["detail"]
+    assert list(database.slots()) == [stream.slot]
