@@ -70,9 +70,7 @@ Response start_check(const Call& call, const Object& object) {
   body.allow_only({"depth", "repair"});
   CheckOptions options{.repair = body["repair"].boolean()};
   if (body["depth"].is_set()) options.depth = static_cast<Depth>(body["depth"].choice(depth_names()));
-  const std::optional<CheckTask> task = call.service.job(object)->check_task();
-  if (!task) fail(Fault::kUsage, "this kind of job has no checks");
-  return Response::json(call.service.checks().start(object.id, *task, options), 202);
+  return Response::json(call.service.start_check(object, options), 202);
 }
 
 Response list_check_results(const Call& call) {

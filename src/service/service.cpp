@@ -229,6 +229,14 @@ Json Service::apply(const Json& document, bool prune, bool dry_run) {
   return changes;
 }
 
+Json Service::start_check(const Object& object, const CheckOptions& options) {
+  // A check that began as its job was deleted would outlive the job.
+  const std::scoped_lock changing(changing_);
+  const std::optional<CheckTask> task = job(object)->check_task();
+  if (!task) fail(Fault::kUsage, "this kind of job has no checks");
+  return checks_.start(object.id, *task, options);
+}
+
 Json Service::export_document() {
   Json document = objects_.to_document();
   for (const Json& one : describe_jobs()) {

@@ -31,7 +31,6 @@ class Service {
   Database& database() { return database_; }
   const Objects& objects() const { return objects_; }
   Tokens& tokens() { return tokens_; }
-  Checks& checks() { return checks_; }
   const Feed& feed() const { return feed_; }
   std::shared_ptr<Job> job(const Object& object) const;
 
@@ -46,6 +45,8 @@ class Service {
   void remove(const Object& object, bool keep_slot);
   Json apply(const Json& document, bool prune, bool dry_run);
   Json export_document();
+  // Returns the check's row.
+  Json start_check(const Object& object, const CheckOptions& options);
 
  private:
   void prepare_removal(const std::vector<Object>& doomed, bool keep_slots) const;
