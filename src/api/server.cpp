@@ -77,13 +77,16 @@ class Server::State {
     port = port == 0 ? http_->bind_to_any_port(address) : http_->bind_to_port(address, port) ? port : -1;
     if (port < 0) fail_with_errno("listen on", settings.listen);
     url = cat("{}://{}:{}", settings.certificate_file.empty() ? "http" : "https", host, port);
-    listener_ = std::jthread([this] { http_->listen_after_bind(); });
-    http_->wait_until_ready();
   }
 
   ~State() {
     stop_.request_stop();
     http_->stop();
+  }
+
+  void start() {
+    listener_ = std::jthread([this] { http_->listen_after_bind(); });
+    http_->wait_until_ready();
   }
 
   std::string url;
@@ -192,6 +195,8 @@ Server::Server(Service& service, const ServerSettings& settings)
     : state_(std::make_unique<State>(service, settings)) {}
 
 Server::~Server() = default;
+
+void Server::start() { state_->start(); }
 
 const std::string& Server::url() const { return state_->url; }
 

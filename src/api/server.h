@@ -13,12 +13,14 @@ struct ServerSettings {
   std::string key_file;
 };
 
-// Serves the API and the console from its construction on. Its end lets open requests finish.
+// Serves the API and the console. Its end lets open requests finish.
 class Server {
  public:
+  // Takes the port. Whoever connects waits until start().
   Server(Service& service, const ServerSettings& settings);
   ~Server();
 
+  void start();
   const std::string& url() const;
 
  private:

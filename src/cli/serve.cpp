@@ -15,12 +15,13 @@ int serve_command(const Arguments& arguments) {
     if (!document.is_null())
       log(Severity::kInfo, "applied the config file",
           {{"changes", service.apply(document, arguments.prune, false)}});
-    const Server server(service, arguments.server);
+    Server server(service, arguments.server);
     if (const auto token = service.tokens().ensure_admin(environment_variable("SERAC_TOKEN"))) {
       print(cat("The admin token, shown only this once: {}\n", *token));
     }
     if (arguments.serve) print(cat("The console is at {}\n", server.url()));
     service.resume();
+    server.start();
     log(Severity::kInfo, "listening", {{"url", server.url()}});
     if (const auto failure = failure_of([&] { service.watch_over(); })) {
       // A standby may have taken over already, so there is no time for jobs to end in order.

@@ -1,14 +1,16 @@
 """Who holds the state, and how a service ends."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psycopg2
 import pytest
+import requests
 
 from support import program
+from support.environment import free_port
 from support.postgres import PASSWORD, USER
-from support.service import Service
+from support.service import TOKEN, Client, Service
 
 from .steps import run_check
 
@@ -107,3 +109,16 @@ def test_shutdown_is_graceful_and_jobs_resume(service, serve, source, target):
     assert api.status("job")["state"] == "replicating"
     wait_for_operations(api, 2)
     assert target.ids() == [0, 1, 2]
+
+
+def test_the_very_first_reply_knows_the_token_and_the_jobs(job, tmp_path):
+    address = f"127.0.0.1:{free_port()}"
+    api = Client(f"http://{address}", TOKEN)
+    flags = ("-c", job.write_config(), "--listen", address, "--state", tmp_path / "state")
+    with program.started("serve", *flags, env={"SERAC_TOKEN": TOKEN}) as process:
+        status = None
+        while status is None:
+            assert process.poll() is None, process.stderr.read()
+            with suppress(requests.ConnectionError):
+                status = api.get("status")
+    assert [each["name"] for each in status["jobs"]] == ["job"]
