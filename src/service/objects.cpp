@@ -9,6 +9,7 @@
 #include "config/config_file.h"
 #include "config/document.h"
 #include "config/secrets.h"
+#include "storage/path.h"
 
 namespace serac {
 namespace {
@@ -60,6 +61,19 @@ void follow_rename(std::vector<Object>& objects, const Object& before, Object& a
     for_each_name(other.kind, other.fields, [&](std::string_view kind, Json& name) {
       if (kind == before.kind && name.string() == before.name) name = after.name;
     });
+  }
+}
+
+// Without its record, a group would take the config's primary for the present one.
+void refuse_to_lose_a_record(const Config& config, const std::string& catalog) {
+  for (const auto& [name, job] : config.jobs) {
+    const auto* group = std::get_if<FailoverGroup>(&job);
+    if (group == nullptr || (group->source.name != catalog && group->target.name != catalog)) continue;
+    if (group->data == DataChoice::kShared && canonical_path(group->source.warehouse.location) ==
+                                                  canonical_path(group->target.warehouse.location)) {
+      fail(Fault::kUsage, "catalog '{}' cannot be renamed, since the record of group '{}' goes by its name",
+           catalog, name);
+    }
   }
 }
 
@@ -137,6 +151,9 @@ Json Objects::meaning_of(const Object& object) const {
   const std::scoped_lock lock(mutex_);
   Json fields = object.fields;
   fields.erase("notes");
+  // A switch is asked for by a catalog's name.
+  if (object.kind == "failover-groups")
+    fields.set("site-names", Json::array({object.fields["primary"], object.fields["secondary"]}));
   for_each_name(object.kind, fields, [&](std::string_view kind, Json& name) {
     if (const auto found = find_named(objects_, kind, name.string()); found != objects_.end())
       name = meaning_of(*found);
@@ -197,6 +214,7 @@ Object Objects::save(std::string_view kind, const Json& body, const std::string&
     if (kind == "failover-groups" || kind == "streams")
       fail(Fault::kUsage, "a {} cannot be renamed, since what it has stored goes by its name",
            singular(kind));
+    if (kind == "catalogs") refuse_to_lose_a_record(config(), get(kind, id).name);
     follow_rename(next, get(kind, id), object);
   }
   next.push_back(object);
