@@ -12,6 +12,7 @@ class RateLimit {
  public:
   // Takes the limit from SERAC_REQUESTS_PER_SECOND.
   RateLimit();
+  explicit RateLimit(std::int64_t per_second) : per_second_(per_second) {}
 
   bool admits(const std::string& client);
 

@@ -9,6 +9,7 @@
 #include "api/rate_limit.h"
 #include "api/router.h"
 #include "base/bytes.h"
+#include "base/log.h"
 #include "base/stop.h"
 #include "endpoint/endpoint.h"
 
@@ -126,10 +127,21 @@ class Server::State {
       answer(read(in), out);
     };
     http_->Get(".*", handle).Post(".*", handle).Put(".*", handle).Patch(".*", handle).Delete(".*", handle);
-    http_->set_error_handler([](const httplib::Request&, httplib::Response& out) {
+    http_->set_error_handler([this](const httplib::Request& in, httplib::Response& out) {
+      if (out.status == 401) log_refusal(in);
       if (out.body.empty())
         send(Response::problem(out.status, "the request cannot be read, or is too large"), out);
     });
+  }
+
+  // Not in the audit log, which anyone who reaches the port could then fill.
+  void log_refusal(const httplib::Request& in) {
+    constexpr std::size_t kLongestPath = 200;
+    if (!logged_refusals_.admits(in.remote_addr)) return;
+    log(Severity::kWarning, "refused a request without a valid token",
+        {{"address", in.remote_addr},
+         {"method", in.method},
+         {"path", percent_encode(in.path.substr(0, kLongestPath), "/")}});
   }
 
   void answer_iceberg(const httplib::Request& in, httplib::Response& out) {
@@ -185,6 +197,7 @@ class Server::State {
   Service& service_;
   const Router router_;
   RateLimit rate_limit_;
+  RateLimit logged_refusals_{1};
   std::unique_ptr<httplib::Server> http_;
   std::stop_source stop_;
   std::atomic<int> streams_ = 0;

@@ -104,3 +104,12 @@ def test_the_audit_log_has_each_change_and_each_refusal(service):
     ]
     assert json.loads(entries[1]["detail"]) == {"name": "sales"}
     assert all_pages(api, "audit", actor="operator", limit=1) == [[entries[0]], [entries[1]]]
+
+
+def test_a_request_without_a_valid_token_is_logged_and_not_audited(service):
+    service.api.with_token("a-wrong-token").post("replications/job/stop", expect=401)
+    entry = service.wait_for_log("refused a request")
+    request = ("127.0.0.1", "POST", "/api/v1/replications/job/stop")
+    assert (entry["address"], entry["method"], entry["path"]) == request
+    assert "a-wrong-token" not in service.output
+    assert service.api.items("audit") == []
