@@ -36,6 +36,11 @@ bool follows(JobMode mode, const Arguments& arguments, Progress& progress) {
   return goes_on;
 }
 
+void warn_of_idle_limits(const Arguments& arguments, std::string_view kind, Progress& progress) {
+  if (arguments.jobs) progress.warned(cat("--jobs has no effect on a {}", kind));
+  if (arguments.bytes_per_second) progress.warned(cat("--bandwidth has no effect on a {}", kind));
+}
+
 Reports run_limited(const Limits& limits, const Arguments& arguments, Progress& progress,
                     const std::function<Reports(const OperationOptions&)>& work) {
   OperationOptions options = options_of(arguments);
@@ -65,6 +70,7 @@ Reports run(const FailoverGroup& job, const Arguments& arguments) {
   if (arguments.dry_run)
     fail(Fault::kUsage, "for a failover group, failover --validate-only tells what is outstanding");
   Progress progress(false);
+  warn_of_idle_limits(arguments, "failover group", progress);
   Group group(job, progress);
   if (follows(job.mode, arguments, progress)) {
     group.keep_watch();
@@ -84,6 +90,7 @@ Reports run(const Migration& job, const Arguments& arguments) {
 
 Reports run(const Stream& job, const Arguments& arguments) {
   Progress progress(arguments.dry_run);
+  warn_of_idle_limits(arguments, "stream", progress);
   const bool goes_on = follows(JobMode::kContinuous, arguments, progress);
   const std::jthread slot_watcher =
       goes_on ? in_background([&] { watch_retained_wal(job, progress); }) : std::jthread();
@@ -102,6 +109,7 @@ int verify(const Replication& job, const Arguments& arguments) {
 
 int verify(const FailoverGroup& job, const Arguments& arguments) {
   Progress progress(false);
+  warn_of_idle_limits(arguments, "failover group", progress);
   return conclude_checks(Group(job, progress).check(arguments.check, progress), arguments, job.mode);
 }
 
@@ -113,6 +121,7 @@ int verify(const Migration& job, const Arguments& arguments) {
 
 int verify(const Stream& job, const Arguments& arguments) {
   Progress progress(false);
+  warn_of_idle_limits(arguments, "stream", progress);
   return conclude_checks(check_stream(job, arguments.check, progress), arguments, JobMode::kContinuous);
 }
 

@@ -23,3 +23,11 @@ def test_a_mistake_is_named(stream, database, settings, named):
     assert named in stream.catch_up(exit_code=2).output
 
     assert (database.slots(), database.publications()) == ({}, [])
+
+
+def test_limits_that_a_stream_cannot_keep_are_warned_of(stream, items):
+    result = stream.catch_up("--jobs", "2", "--bandwidth", "1MiB")
+
+    assert "warning: --jobs has no effect on a stream" in result.stderr
+    assert "warning: --bandwidth has no effect on a stream" in result.stderr
+    assert "no effect" not in stream.verify().stderr
