@@ -17,7 +17,22 @@ void write(std::FILE* stream, std::string_view text) {
   std::fflush(stream);
 }
 
-std::string line(std::string_view text) {
+std::string list_problems(const std::vector<Problem>& problems, std::string_view label) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(problems.size(), kMostProblemsShown); ++i) {
+    text += as_line(cat("  {}{}: {}", label, problems[i].path, problems[i].reason));
+  }
+  if (problems.size() <= kMostProblemsShown) return text;
+  return text + as_line(cat("  and {} more, which --json lists", problems.size() - kMostProblemsShown));
+}
+
+}  // namespace
+
+void print(std::string_view text) { write(stdout, text); }
+
+void print_to_stderr(std::string_view text) { write(stderr, text); }
+
+std::string as_line(std::string_view text) {
   std::string shown;
   for (const char letter : text) {
     if (letter == '\n') {
@@ -29,21 +44,6 @@ std::string line(std::string_view text) {
   return shown + '\n';
 }
 
-std::string list_problems(const std::vector<Problem>& problems, std::string_view label) {
-  std::string text;
-  for (std::size_t i = 0; i < std::min(problems.size(), kMostProblemsShown); ++i) {
-    text += line(cat("  {}{}: {}", label, problems[i].path, problems[i].reason));
-  }
-  if (problems.size() <= kMostProblemsShown) return text;
-  return text + line(cat("  and {} more, which --json lists", problems.size() - kMostProblemsShown));
-}
-
-}  // namespace
-
-void print(std::string_view text) { write(stdout, text); }
-
-void print_to_stderr(std::string_view text) { write(stderr, text); }
-
 std::string describe(const TableReport& report, bool dry_run) {
   std::string outcome(name_of(report.status));
   if (report.status == TableStatus::kReplicated && report.type == OperationType::kDrop) {
@@ -53,8 +53,8 @@ std::string describe(const TableReport& report, bool dry_run) {
                   format_bytes(report.bytes_copied));
   }
   std::string text =
-      line(cat("{}: {}{}{}", report.table, outcome, report.error.empty() ? "" : ": ", report.error));
-  for (const std::string& warning : report.warnings) text += line("  warning: " + warning);
+      as_line(cat("{}: {}{}{}", report.table, outcome, report.error.empty() ? "" : ": ", report.error));
+  for (const std::string& warning : report.warnings) text += as_line("  warning: " + warning);
   return text;
 }
 
@@ -66,7 +66,7 @@ std::string describe(const CheckReport& report) {
   } else if (report.status == CheckStatus::kConsistent && report.files_checked > 0) {
     outcome += cat(", {} checked", count_of(report.files_checked, "file"));
   }
-  return line(cat("{}: {}{}{}", report.table, outcome, report.error.empty() ? "" : ": ", report.error)) +
+  return as_line(cat("{}: {}{}{}", report.table, outcome, report.error.empty() ? "" : ": ", report.error)) +
          list_problems(report.problems, "") + list_problems(report.repaired, "repaired ");
 }
 
@@ -86,7 +86,7 @@ std::string as_columns(const std::vector<Strings>& rows) {
     for (std::size_t i = 0; i < row.size(); ++i)
       cells += row[i] + std::string(widths[i] - width_of(row[i]) + 2, ' ');
     std::ranges::replace(cells, '\n', ' ');
-    text += line(cells.erase(cells.find_last_not_of(' ') + 1));
+    text += as_line(cells.erase(cells.find_last_not_of(' ') + 1));
   }
   return text;
 }

@@ -11,8 +11,11 @@ namespace serac {
 void print(std::string_view text);
 void print_to_stderr(std::string_view text);
 
-// A report as lines for people. Control characters, which a table's metadata could hold, are shown
-// as spaces.
+// Ends the text with a line break, and indents its further lines. Other control characters, which a
+// table's name or metadata could hold, are shown as spaces.
+std::string as_line(std::string_view text);
+
+// A report as lines for people.
 std::string describe(const TableReport& report, bool dry_run);
 std::string describe(const CheckReport& report);
 

@@ -38,19 +38,19 @@ Progress::~Progress() {
 
 void Progress::warned(const std::string& message) {
   const std::scoped_lock lock(mutex_);
-  say(cat("warning: {}\n", message));
+  say(as_line("warning: " + message));
 }
 
 void Progress::polled(std::int64_t /*time_ms*/, const std::string& error) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(poll_error_, error) == error) return;
-  say(error.empty() ? "polling works again\n" : cat("warning: cannot poll: {}\n", error));
+  say(as_line(error.empty() ? "polling works again" : "warning: cannot poll: " + error));
 }
 
 void Progress::vanished(const std::string& table, bool kept) {
   const std::scoped_lock lock(mutex_);
   if (kept && kept_.insert(table).second)
-    say(cat("warning: the source no longer has {}; its replica stays\n", table));
+    say(as_line(cat("warning: the source no longer has {}; its replica stays", table)));
 }
 
 void Progress::planned(const std::string& table, std::uint64_t files, std::uint64_t bytes) {
@@ -94,13 +94,14 @@ void Progress::passed(Stage stage, const std::string& table, std::uint64_t chang
   const std::string lag =
       format_duration(static_cast<double>(std::max<std::int64_t>(now_ms() - source_ms, 0)) / 1000);
   const std::scoped_lock lock(mutex_);
-  say(cat("{}: {} {}{}\n", table, kStageNames.at(std::to_underlying(stage)), count_of(changes, "change"),
-          source_ms > 0 ? ", lag " + lag : ""));
+  say(as_line(cat("{}: {} {}{}", table, kStageNames.at(std::to_underlying(stage)),
+                  count_of(changes, "change"), source_ms > 0 ? ", lag " + lag : "")));
 }
 
 void Progress::retained_wal(std::uint64_t /*bytes*/, const std::string& warning) {
   const std::scoped_lock lock(mutex_);
-  if (std::exchange(wal_warning_, warning) != warning && !warning.empty()) say(cat("warning: {}\n", warning));
+  if (std::exchange(wal_warning_, warning) != warning && !warning.empty())
+    say(as_line("warning: " + warning));
 }
 
 void Progress::settle(const std::string& table) {
@@ -120,9 +121,9 @@ void Progress::tick_until(const std::stop_token& done) {
       print_to_stderr(cat("\r{}\x1b[K", status_line().substr(0, terminal_width() - 1)));
       bar_shown_ = true;
     } else {
-      print_to_stderr(cat("{}: {}\n",
-                          running_.size() == 1 ? running_.begin()->first : count_of(running_.size(), "table"),
-                          status_line()));
+      print_to_stderr(as_line(
+          cat("{}: {}", running_.size() == 1 ? running_.begin()->first : count_of(running_.size(), "table"),
+              status_line())));
     }
   }
 }
