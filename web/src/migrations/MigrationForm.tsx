@@ -1,8 +1,9 @@
 import { Checkbox, NumberInput, SimpleGrid, Text, TextInput } from "@mantine/core";
-import { DATA_CHOICES, MODES } from "../jobs/labels";
+import { DATA_CHOICES } from "../jobs/labels";
+import { routeFields, RouteInputs } from "../jobs/RouteInputs";
 import { ScopesInput } from "../jobs/ScopesInput";
 import { ObjectForm, type FormProps } from "../objects/ObjectForm";
-import { CatalogInput, ReferencesInput } from "../objects/ReferenceInputs";
+import { ReferencesInput } from "../objects/ReferenceInputs";
 import { mappingLabel } from "../objects/references";
 import { Choice } from "../ui/Choice";
 import { useFields } from "../ui/Form";
@@ -13,17 +14,10 @@ const USUAL_SNAPSHOTS_KEPT = 200;
 export function MigrationForm(props: FormProps<"migrations">) {
   const { stored } = props;
   const { values, set, text, choice, flag } = useFields({
-    name: stored?.name ?? "",
-    source: stored?.source ?? "",
-    target: stored?.target ?? "",
-    mode: stored?.mode ?? "one-time",
+    ...routeFields(stored),
     data: stored?.data ?? "copy",
-    include: stored?.include ?? [],
-    exclude: stored?.exclude ?? [],
-    mappings: stored?.mappings ?? [],
     "keep-snapshots": stored?.["keep-snapshots"] ?? USUAL_SNAPSHOTS_KEPT,
     "table-properties": stored?.["table-properties"] ?? false,
-    start: !stored,
   });
   const draft = { ...stored, ...values, status: undefined };
 
@@ -36,15 +30,7 @@ export function MigrationForm(props: FormProps<"migrations">) {
     >
       <TextInput label="Name" required data-autofocus {...text("name")} />
       <SimpleGrid cols={2}>
-        <CatalogInput
-          label="Hive source"
-          required
-          type="hive"
-          value={values.source}
-          onChange={(source) => set({ source, target: values.target === source ? "" : values.target })}
-        />
-        <CatalogInput label="Target" required except={values.source} {...choice("target")} />
-        <Choice label="Mode" options={MODES} {...choice("mode")} />
+        <RouteInputs sourceLabel="Hive source" sourceType="hive" value={values} onChange={set} />
         <Choice label="Data files" options={DATA_CHOICES} {...choice("data")} />
       </SimpleGrid>
       {values.data === "shared" && (

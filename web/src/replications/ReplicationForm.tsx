@@ -1,11 +1,12 @@
 import { Checkbox, SimpleGrid, TextInput } from "@mantine/core";
 import { api, bodyOf } from "../api/client";
 import { JobPreview } from "../jobs/JobPreview";
-import { COPY_TYPES, MODES } from "../jobs/labels";
+import { COPY_TYPES } from "../jobs/labels";
 import { PollInput, USUAL_POLL_MS } from "../jobs/PollInput";
+import { routeFields, RouteInputs } from "../jobs/RouteInputs";
 import { ScopesInput } from "../jobs/ScopesInput";
 import { ObjectForm, type FormProps } from "../objects/ObjectForm";
-import { CatalogInput, ReferencesInput } from "../objects/ReferenceInputs";
+import { ReferencesInput } from "../objects/ReferenceInputs";
 import { mappingLabel } from "../objects/references";
 import { Choice } from "../ui/Choice";
 import { useFields } from "../ui/Form";
@@ -13,16 +14,9 @@ import { useFields } from "../ui/Form";
 export function ReplicationForm(props: FormProps<"replications">) {
   const { stored } = props;
   const { values, set, text, choice, flag } = useFields({
-    name: stored?.name ?? "",
-    source: stored?.source ?? "",
-    target: stored?.target ?? "",
-    mode: stored?.mode ?? "one-time",
+    ...routeFields(stored),
     snapshots: stored?.snapshots ?? "all",
-    include: stored?.include ?? [],
-    exclude: stored?.exclude ?? [],
-    mappings: stored?.mappings ?? [],
     "poll-ms": stored?.["poll-ms"] ?? USUAL_POLL_MS,
-    start: !stored,
   });
   // Limits, retention and whatever else this form does not show stay as they are.
   const draft = { ...stored, ...values, status: undefined };
@@ -36,14 +30,7 @@ export function ReplicationForm(props: FormProps<"replications">) {
     >
       <TextInput label="Name" required data-autofocus {...text("name")} />
       <SimpleGrid cols={2}>
-        <CatalogInput
-          label="Source"
-          required
-          value={values.source}
-          onChange={(source) => set({ source, target: values.target === source ? "" : values.target })}
-        />
-        <CatalogInput label="Target" required except={values.source} {...choice("target")} />
-        <Choice label="Mode" options={MODES} {...choice("mode")} />
+        <RouteInputs sourceLabel="Source" value={values} onChange={set} />
         <Choice label="Copy type" options={COPY_TYPES} {...choice("snapshots")} />
       </SimpleGrid>
       <ScopesInput kind="replications" value={values} onChange={set} />
