@@ -26,6 +26,15 @@ test("the console is live, and stops vouching for replicas when the service is g
   await user.inspect("unreachable-dark");
 });
 
+test("the console stops vouching for replicas while the service is frozen", async ({ user, service }) => {
+  service.signal("SIGSTOP");
+  await expect(user.main).toContainText("The replicas' state is unknown", { timeout: 60_000 });
+  await expect(user.page.getByRole("banner")).toContainText("Reconnecting");
+  service.signal("SIGCONT");
+  await expect(user.page.getByRole("banner")).toContainText("Live");
+  await expect(user.main).not.toContainText("The replicas' state is unknown");
+});
+
 test("a viewer is offered nothing that it may not do", async ({ user }) => {
   await user.goTo("Tokens");
   await user.fill("Name", "dashboard", user.main);

@@ -17,6 +17,7 @@ export class Service {
   readonly folder = mkdtempSync(join(tmpdir(), "serac-console-"));
   url = "";
   stop = () => Promise.resolve();
+  signal: (name: NodeJS.Signals) => void = () => undefined;
 
   private stopSource = () => Promise.resolve();
 
@@ -97,7 +98,9 @@ export class Service {
       stdio: ["ignore", "ignore", "pipe"],
     });
     const closed = once(child, "close");
+    this.signal = (name) => void child.kill(name);
     this.stop = async () => {
+      child.kill("SIGCONT");
       child.kill();
       await closed;
     };

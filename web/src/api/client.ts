@@ -21,6 +21,16 @@ export async function bodyOf<Body>(request: Promise<{ data?: Body; error?: { det
   return data as Body;
 }
 
+const LONGEST_SILENCE_MS = 15_000;
+
+/** A frozen service keeps its connections open, so nothing else would fail. */
+export function unlessSilent<Reply>(reply: Promise<Reply>) {
+  return new Promise<Reply>((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error("The service does not answer.")), LONGEST_SILENCE_MS);
+    void reply.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 export function byId<Id>(id: Id) {
   return { params: { path: { id } } };
 }

@@ -1,6 +1,6 @@
 import { useDocumentVisibility } from "@mantine/hooks";
 import { useEffect, useState } from "react";
-import { api } from "./client";
+import { api, unlessSilent } from "./client";
 import { refreshLiveQueries } from "./queries";
 
 const REFRESH_GAP_MS = 500;
@@ -12,9 +12,14 @@ async function readEvents(signal: AbortSignal, changed: () => void) {
   if (!stream) return;
   changed();
   const reader = stream.pipeThrough(new TextDecoderStream()).getReader();
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    // A heartbeat is a bare colon.
-    if (/[^:\s]/.test(chunk.value)) changed();
+  const read = () => unlessSilent(reader.read());
+  try {
+    for (let chunk = await read(); !chunk.done; chunk = await read()) {
+      // A heartbeat is a bare colon.
+      if (/[^:\s]/.test(chunk.value)) changed();
+    }
+  } finally {
+    void reader.cancel().catch(() => undefined);
   }
 }
 

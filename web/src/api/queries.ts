@@ -1,4 +1,5 @@
 import { QueryClient, useMutation, useQuery } from "@tanstack/react-query";
+import { unlessSilent } from "./client";
 
 export const queryClient = new QueryClient({
   // The service may be on this machine, so the browser's idea of being offline says nothing.
@@ -13,7 +14,7 @@ export function refreshLiveQueries({ interrupt }: { interrupt: boolean }) {
 export function useLiveQuery<Data>(subject: string, load: () => Promise<Data>, parameters: object = {}) {
   return useQuery<Data>({
     queryKey: ["live", subject, parameters],
-    queryFn: load,
+    queryFn: () => unlessSilent(load()),
     placeholderData: (data, query) => (query?.queryKey[1] === subject ? data : undefined),
   });
 }
