@@ -49,6 +49,11 @@ int heed_stop(void* /*context*/, curl_off_t, curl_off_t, curl_off_t, curl_off_t)
   return current_stop_token().stop_requested() ? 1 : 0;
 }
 
+int count_send(void* sends, char* /*server*/, char* /*client*/, int /*server_port*/, int /*client_port*/) {
+  ++*static_cast<int*>(sends);
+  return CURL_PREREQFUNC_OK;
+}
+
 HeaderList header_list(const HttpRequest& request) {
   HeaderList list;
   const auto add = [&](std::string_view name, std::string_view value) {
@@ -127,6 +132,7 @@ HttpResponse HttpClient::send(const HttpRequest& request) const {
   refuse_dot_segments(request.url);
   CURL* curl = thread_handle();
   HttpResponse response;
+  int sends = 0;
   std::array<char, CURL_ERROR_SIZE> detail{};
   const HeaderList headers = header_list(request);
 
@@ -149,6 +155,8 @@ HttpResponse HttpClient::send(const HttpRequest& request) const {
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, heed_stop);
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, count_send);
+  curl_easy_setopt(curl, CURLOPT_PREREQDATA, &sends);
   if (!settings_.ca_file.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, settings_.ca_file.c_str());
   if (const auto& signing = request.sigv4) {
     curl_easy_setopt(curl, CURLOPT_AWS_SIGV4,
@@ -167,6 +175,11 @@ HttpResponse HttpClient::send(const HttpRequest& request) const {
   long status = 0;
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
   response.status = static_cast<int>(status);
+  // libcurl sends a request again when a kept connection closes, and a commit then conflicts with itself.
+  if (sends > 1 && request.method == "POST" && !response.ok()) {
+    fail(Fault::kTransient, "no answer from {}: the connection closed, and a repeat got HTTP {}",
+         origin_of(request.url), status);
+  }
   return response;
 }
 

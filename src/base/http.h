@@ -54,12 +54,14 @@ struct NetworkSettings {
   std::int64_t stall_timeout_ms;
 };
 
-// Thread-safe; each thread keeps its own connections. It follows no redirect and never retries.
+// Thread-safe; each thread keeps its own connections. It follows no redirect, and repeats a request
+// only if a kept connection closes without a reply.
 class HttpClient {
  public:
   explicit HttpClient(const Properties& properties) : settings_(properties) {}
 
-  // Returns any status. Throws kTransient when no whole reply came: the server may have acted.
+  // Returns any status. Throws kTransient when no whole reply came, or a repeated POST was refused:
+  // the server may have acted.
   HttpResponse send(const HttpRequest& request) const;
 
  private:
