@@ -148,8 +148,11 @@ std::vector<Json> RestClient::get_all(const std::string& path, std::string_view 
   do {
     const Json page =
         get(cat("{}{}pageToken={}", path, path.contains('?') ? '&' : '?', percent_encode(token)));
+    std::string next = page["next-page-token"].text();
+    if (!token.empty() && (page.is_null() || next == token))
+      fail(Fault::kTransient, "the catalog at {} cuts a list short, and gives no next page", uri_);
     items.append_range(page[list].items());
-    token = page["next-page-token"].text();
+    token = std::move(next);
   } while (!token.empty());
   return items;
 }

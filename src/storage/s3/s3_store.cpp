@@ -90,7 +90,11 @@ std::vector<FolderEntry> S3Store::list(const std::string& folder) const {
       add_listed(entries, prefix, std::move(key), is_folder,
                  listed_info(item["Size"].text, item["ETag"].text));
     }
-    token = page["IsTruncated"].text == "true" ? page["NextContinuationToken"].text : "";
+    const bool truncated = page["IsTruncated"].text == "true";
+    const std::string& next = page["NextContinuationToken"].text;
+    if (truncated && (next.empty() || next == token))
+      fail(Fault::kFailed, "cannot list {}: the server cuts the list short, and gives no next page", folder);
+    token = truncated ? next : "";
   } while (!token.empty());
   return entries;
 }
