@@ -9,6 +9,8 @@ from urllib.parse import parse_qs
 
 import pytest
 
+from servers.certificates import Certificates
+from servers.http_proxy import HttpProxy, Reply
 from support import storage
 from support.audit import assert_replica
 from support.environment import REGION
@@ -19,6 +21,23 @@ from support.sites import MULTIPART_BYTES
 
 ROLE = "arn:aws:iam::123456789012:role/replicator"
 NO_KEYS = {"AWS_ACCESS_KEY_ID": None, "AWS_SECRET_ACCESS_KEY": None}
+
+
+class KeyIssuer(HttpProxy):
+    """Gives out a store's keys over TLS, as a container's agent does."""
+
+    def __init__(self, minio):
+        self._keys = {"AccessKeyId": minio.access_key, "SecretAccessKey": minio.secret_key}
+
+    def _start(self):
+        self.certificates = Certificates(self.folder / "certificates")
+        self._listen(self.certificates.server_context())
+
+    def _is_commit(self, request):
+        return False
+
+    def _answer(self, request):
+        return Reply(200, self._keys | {"Token": "", "Expiration": "2100-01-01T00:00:00Z"})
 
 
 @pytest.fixture
@@ -86,6 +105,18 @@ def test_expiring_credentials_of_the_chain_are_fetched_again(keyless, tmp_path):
 
     assert keyless.target.ids() == [0, 1]
     assert len(calls.read_text().split()) > 1
+
+
+def test_the_chain_trusts_the_authorities_in_ssl_cert_file(keyless):
+    with KeyIssuer(keyless.target.minio) as issuer:
+        variables = {
+            "AWS_CONTAINER_CREDENTIALS_FULL_URI": f"{issuer.uri}/keys",
+            "SSL_CERT_FILE": str(issuer.certificates.ca_file),
+        }
+
+        keyless.run(env=NO_KEYS | variables)
+
+    assert keyless.target.ids() == [0, 1]
 
 
 def test_wrong_credentials_fail_without_showing_the_secret(upload):

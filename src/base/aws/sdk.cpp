@@ -4,14 +4,59 @@
 #include <aws/core/auth/AWSCredentialsProviderChain.h>
 #include <aws/core/auth/SSOCredentialsProvider.h>
 #include <aws/core/config/ConfigAndCredentialsCacheManager.h>
+#include <aws/core/http/HttpClientFactory.h>
+#include <aws/core/http/URI.h>
+#include <aws/core/http/curl/CurlHttpClient.h>
+#include <aws/core/http/standard/StandardHttpRequest.h>
+
+#include "base/text.h"
 
 namespace serac {
 namespace {
 
+// The SDK's own clients, such as the one for single sign-on, do not read SSL_CERT_FILE.
+class TrustingClients : public Aws::Http::HttpClientFactory {
+ public:
+  explicit TrustingClients(std::string ca_file) : ca_file_(std::move(ca_file)) {}
+
+  std::shared_ptr<Aws::Http::HttpClient> CreateHttpClient(
+      const Aws::Client::ClientConfiguration& given) const override {
+    Aws::Client::ClientConfiguration settings = given;
+    if (settings.caFile.empty()) settings.caFile = ca_file_;
+    return std::make_shared<Aws::Http::CurlHttpClient>(settings);
+  }
+
+  std::shared_ptr<Aws::Http::HttpRequest> CreateHttpRequest(
+      const Aws::String& uri, Aws::Http::HttpMethod method,
+      const Aws::IOStreamFactory& streams) const override {
+    return CreateHttpRequest(Aws::Http::URI(uri), method, streams);
+  }
+
+  std::shared_ptr<Aws::Http::HttpRequest> CreateHttpRequest(
+      const Aws::Http::URI& uri, Aws::Http::HttpMethod method,
+      const Aws::IOStreamFactory& streams) const override {
+    auto request = std::make_shared<Aws::Http::Standard::StandardHttpRequest>(uri, method);
+    request->SetResponseStreamFactory(streams);
+    return request;
+  }
+
+  void InitStaticState() override { Aws::Http::CurlHttpClient::InitGlobalState(); }
+
+ private:
+  std::string ca_file_;
+};
+
 void start_sdk() {
   // Never shut down: credentials may be in use until the process ends.
   [[maybe_unused]] static const bool started = [] {
-    Aws::InitAPI(Aws::SDKOptions());
+    Aws::SDKOptions options;
+    const std::string ca_file = environment_variable("SSL_CERT_FILE").value_or("");
+    if (!ca_file.empty()) {
+      options.httpOptions.httpClientFactory_create_fn = [&] {
+        return std::make_shared<TrustingClients>(ca_file);
+      };
+    }
+    Aws::InitAPI(options);
     return true;
   }();
 }
