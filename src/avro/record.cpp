@@ -105,8 +105,12 @@ std::vector<Record> Record::records(FieldKey key) const {
   auto array = find(key, Kind::kArray, Kind::kArray);
   if (!array) return values;
   while (std::int64_t count = array->decoder.read_block_count()) {
-    for (; count > 0; --count)
+    for (; count > 0; --count) {
+      const std::size_t before = array->decoder.rest().size();
       values.emplace_back(array->decoder.read_branch(*array->type.element), array->decoder);
+      // A few bytes can stand for any number of empty records.
+      if (array->decoder.rest().size() == before) fail_missing(key);
+    }
   }
   return values;
 }

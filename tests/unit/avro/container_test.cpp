@@ -60,5 +60,14 @@ TEST(Avro, AFileCutAnywhereIsDamagedOrHasFewerRows) {
   }
 }
 
+TEST(Avro, AnArrayOfEmptyRecordsIsRefusedBeforeItFillsTheMemory) {
+  const auto schema = Schema::parse(R"({"type": "record", "name": "row", "fields": [{"name": "count",
+    "type": {"type": "array", "items": {"type": "record", "name": "nothing", "fields": []}}}]})");
+  const std::string bytes = encode_array(60'000, "");
+  Decoder decoder(bytes);
+  const Record row(schema->root(), decoder);
+  EXPECT_TRUE(fails_with(Fault::kDamaged, "count", [&] { row.records(kCount); }));
+}
+
 }  // namespace
 }  // namespace serac::avro
