@@ -32,6 +32,17 @@ std::string location_of_iceberg(const TableId& id, const Listed& listed) {
   return listed.metadata_location;
 }
 
+void require_plain_name(std::string_view product, const std::string& name) {
+  if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
+    fail(Fault::kRefused, "a name in {} may hold only a-z, 0-9 and _, unlike {}", product, name);
+}
+
+void require_plain_namespace(std::string_view product, const Namespace& space) {
+  if (space.size() != 1)
+    fail(Fault::kRefused, "{} has no nested namespaces, such as {}", product, namespace_name(space));
+  require_plain_name(product, space.front());
+}
+
 std::string write_metadata_file(Storage& storage, const Json& metadata, std::string_view previous_location) {
   const std::string_view previous = file_name(previous_location);
   const std::int64_t version = parse_integer(previous.substr(0, previous.find('-'))).value_or(-1) + 1;

@@ -31,6 +31,10 @@ class PointerCatalog : public Catalog {
 Listed listed_by_parameters(std::string name, const Properties& parameters);
 // Throws kRefused for a table that is not.
 std::string location_of_iceberg(const TableId& id, const Listed& listed);
+// Both turn names into lower case, and some versions of Hive put them into SQL unescaped. These throw
+// kRefused, naming `product`, for a name with more than a-z, 0-9 and _, and for a nested namespace.
+void require_plain_name(std::string_view product, const std::string& name);
+void require_plain_namespace(std::string_view product, const Namespace& space);
 
 // Writes `metadata` under a new name that follows `previous_location`'s version, and returns it.
 std::string write_metadata_file(Storage& storage, const Json& metadata, std::string_view previous_location);

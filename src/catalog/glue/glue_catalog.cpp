@@ -15,17 +15,14 @@ Listed listed(const Json& table) {
   return listed_by_parameters(table.string("Name"), table["Parameters"].properties());
 }
 
-void check_name(const std::string& name) {
-  if (name.size() > kLongestName ||
-      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
-    fail(Fault::kRefused, "a name in Glue may hold only a-z, 0-9 and _, unlike {}", name);
-  }
+void check_length(const std::string& name) {
+  if (name.size() > kLongestName)
+    fail(Fault::kRefused, "a name in Glue may have up to {} characters, unlike {}", kLongestName, name);
 }
 
 void check_namespace(const Namespace& space) {
-  if (space.size() != 1)
-    fail(Fault::kRefused, "Glue has no nested namespaces, such as {}", namespace_name(space));
-  check_name(space.front());
+  require_plain_namespace("Glue", space);
+  check_length(space.front());
 }
 
 // The current columns, then those that only older schemas have.
@@ -154,7 +151,8 @@ std::optional<std::string> GlueCatalog::metadata_location(const TableId& id) con
 void GlueCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/,
                                const Json& /*metadata*/) const {
   check_namespace(id.space);
-  check_name(id.name);
+  require_plain_name("Glue", id.name);
+  check_length(id.name);
 }
 
 void GlueCatalog::create_namespace(const Namespace& space, const Properties& properties) {

@@ -27,19 +27,6 @@ bool uses_locks(const Json& metadata, const Properties& properties) {
   return boolean_property(properties, "iceberg.engine.hive.lock-enabled", true);
 }
 
-// Hive turns names into lower case, and some versions put them into SQL unescaped.
-void check_name(const std::string& name) {
-  if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
-    fail(Fault::kRefused, "a name in Hive may hold only a-z, 0-9 and _, unlike {}", name);
-  }
-}
-
-void check_namespace(const Namespace& space) {
-  if (space.size() != 1)
-    fail(Fault::kRefused, "Hive has no nested namespaces, such as {}", namespace_name(space));
-  check_name(space.front());
-}
-
 }  // namespace
 
 HiveCatalog::HiveCatalog(const Properties& properties, std::string warehouse, Storage storage)
@@ -100,12 +87,12 @@ std::optional<std::string> HiveCatalog::metadata_location(const TableId& id) con
 
 void HiveCatalog::check_commit(const TableId& id, const CatalogEntry* /*base*/,
                                const Json& /*metadata*/) const {
-  check_namespace(id.space);
-  check_name(id.name);
+  require_plain_namespace("Hive", id.space);
+  require_plain_name("Hive", id.name);
 }
 
 void HiveCatalog::create_namespace(const Namespace& space, const Properties& properties) {
-  check_namespace(space);
+  require_plain_namespace("Hive", space);
   Properties parameters = properties;
   parameters.erase("comment");
   const Thrift database =
@@ -208,7 +195,7 @@ void HiveCatalog::rename(const TableId& from, const TableId& to) {
 }
 
 void HiveCatalog::update_namespace(const Namespace& space, const PropertyChanges& changes) {
-  check_namespace(space);
+  require_plain_namespace("Hive", space);
   Thrift database =
       metastore_.read("get_database", Thrift::record({{1, metastore_.qualified(space.front())}})).value;
   Properties parameters = with_changes(database[4].properties(), changes);
@@ -223,7 +210,7 @@ void HiveCatalog::update_namespace(const Namespace& space, const PropertyChanges
 
 void HiveCatalog::drop_namespace(const Namespace& space) {
   constexpr int kNoSuchDatabase = 1;
-  check_namespace(space);
+  require_plain_namespace("Hive", space);
   metastore_.write("drop_database",
                    Thrift::record({{1, metastore_.qualified(space.front())},
                                    {2, Thrift::boolean(false)},

@@ -24,6 +24,12 @@ constexpr const char* kCreateNamespaces = R"(CREATE TABLE IF NOT EXISTS iceberg_
 
 constexpr std::string_view kOneRow = "catalog_name = ? AND table_namespace = ? AND table_name = ?";
 
+// PostgreSQL's client would end the name there, and so reach another table.
+void refuse_zero_bytes(const Strings& parameters) {
+  if (std::ranges::any_of(parameters, [](const std::string& value) { return value.contains('\0'); }))
+    fail(Fault::kRefused, "a JDBC catalog cannot hold a name or a value with a zero byte in it");
+}
+
 }  // namespace
 
 JdbcCatalog::JdbcCatalog(std::string name, SqlAddress address, Storage storage)
@@ -68,6 +74,7 @@ JdbcCatalog::Layout JdbcCatalog::layout() const {
 }
 
 std::vector<Strings> JdbcCatalog::query(const std::string& statement, const Strings& parameters) const {
+  refuse_zero_bytes(parameters);
   std::vector<Strings> rows;
   if (layout() == Layout::kNone) return rows;
   with_reader([&](SqlConnection& connection) { rows = connection.execute(statement, parameters).rows; });
@@ -75,6 +82,7 @@ std::vector<Strings> JdbcCatalog::query(const std::string& statement, const Stri
 }
 
 std::int64_t JdbcCatalog::update(const std::string& statement, const Strings& parameters) {
+  refuse_zero_bytes(parameters);
   const auto lock = lock_unless_stopped(mutex_);
   std::unique_ptr<SqlConnection> connection =
       writer_ ? std::move(writer_) : connect_stoppable_sql(address_, SqlAccess::kWrite);
