@@ -22,7 +22,7 @@ std::int64_t minute_of_day(const Yaml& hours, std::string_view time) {
   const Strings parts = split(trim(time), ':');
   const std::int64_t hour = parse_integer(parts.front()).value_or(-1);
   const std::int64_t minute = parts.size() == 1 ? 0 : parse_integer(parts.back()).value_or(-1);
-  if (hour < 0 || hour > 24 || minute < 0 || minute > 59)
+  if (parts.size() > 2 || hour < 0 || hour > 24 || minute < 0 || minute > 59)
     hours.complain("the hours must be like 22:00-06:00, in UTC");
   return ((hour * 60) + minute) % (kDayMs / kMinuteMs);
 }

@@ -21,6 +21,7 @@ std::string hidden(const std::string& key, std::string value) {
 
 Json hide(const std::string& key, const Json& value) {
   if (value.is_string()) return hidden(key, value.string());
+  if (value.is_number() && hidden(key, value.text()) == kHidden) return kHidden;
   Json result = value;
   if (value.is_array()) {
     for (Json& item : result.items()) item = hide(key, item);

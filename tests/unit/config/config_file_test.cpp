@@ -42,5 +42,11 @@ TEST(ConfigFile, AMistakeNamesFileLineAndTheNearestKey) {
       fails_with(Fault::kUsage, "serac.yaml:7", [] { parse_config(with("tmp_.*", "tmp_("), "serac.yaml"); }));
 }
 
+TEST(ConfigFile, SecondsInTheHoursAreNotTakenForMinutes) {
+  EXPECT_TRUE(fails_with(Fault::kUsage, "22:00-06:00", [] {
+    parse_config(with("snapshots: latest", R"(limits: {hours: "09:30:00-17:45:00"})"), "serac.yaml");
+  }));
+}
+
 }  // namespace
 }  // namespace serac
