@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from .certificates import KEYSTORE_PASSWORD, Certificates
 from .jvm import JARS, java_command, write_hadoop_xml
 from .kdc import KERBEROS_HOST, REALM, Kdc
-from .server import HOST, Server, free_port
+from .server import HOST, RestartableServer, free_port
 
 USER = "serac"
 PASSWORD = "test-password"
@@ -30,7 +30,7 @@ logger.audit.level = info
 """
 
 
-class HiveMetastore(Server):
+class HiveMetastore(RestartableServer):
     """A metastore whose locks expire after `lock_timeout_seconds` without a heartbeat.
 
     With `kdc` (Hive 2 and 4) it asks for Kerberos, as the service hive/localhost.
@@ -80,8 +80,7 @@ class HiveMetastore(Server):
 
         command = java_command(jars, _MAIN_CLASSES[self.version], self.folder, java_properties)
         shutil.copytree(JARS / jars / "empty-database", self.folder / "database")
-        self._spawn(command)
-        self._wait_for_port(self.port)
+        self._launch(command)
 
     def _settings(self) -> dict[str, object]:
         settings: dict[str, object] = {

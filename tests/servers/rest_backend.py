@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from .jvm import java_command, write_hadoop_xml
-from .server import HOST, REGION, Server, free_port
+from .server import HOST, REGION, RestartableServer, free_port
 
 
-class RestBackend(Server):
+class RestBackend(RestartableServer):
     """Has no /config: clients reach it through a RestCatalog, and several may share one.
 
     It writes metadata files itself, so for s3:// locations `storage` must hold the store's
@@ -40,5 +40,4 @@ class RestBackend(Server):
         write_hadoop_xml(self.folder / "conf" / "core-site.xml", raw_files)
         java_properties = {"sun.net.httpserver.nodelay": "true"}
         command = java_command("rest", "RestServer", self.folder, java_properties)
-        self._spawn([*command, str(self.port), *(f"{k}={v}" for k, v in catalog.items())])
-        self._wait_for_port(self.port)
+        self._launch([*command, str(self.port), *(f"{k}={v}" for k, v in catalog.items())])

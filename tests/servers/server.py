@@ -6,8 +6,8 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -137,3 +137,23 @@ class Server:
     def _error(self, problem: str) -> ServerError:
         tail = self.log()[-LOG_TAIL_CHARACTERS:]
         return ServerError(f"{type(self).__name__}: {problem}. Its log ends:\n{tail}")
+
+
+class RestartableServer(Server):
+    """One process, which listens on `port` and keeps its data in `folder`."""
+
+    port: int
+
+    @contextmanager
+    def crashed(self) -> Iterator[None]:
+        """Kills it, and after the block starts it again on the same port and data."""
+        process = self._processes.pop()
+        process.kill()
+        process.wait()
+        yield
+        self._launch(self._command)
+
+    def _launch(self, command: Command) -> None:
+        self._command = command
+        self._spawn(command)
+        self._wait_for_port(self.port)

@@ -13,15 +13,17 @@ from pathlib import Path
 import pytest
 
 from failover.remote_site import RemoteSite
+from servers.hive import HiveMetastore
 from servers.http_proxy import Reply
 from servers.link import Link
 from servers.rest import RestCatalog
+from servers.rest_backend import RestBackend
 from support.continuous import Continuous, wait_gently
 from support.job import Job
 from support.minio import Minio
 from support.postgres import Postgres
 from support.proxy import Fault
-from support.sites import HadoopSite, rows
+from support.sites import ORDERS, HadoopSite, rows
 
 pytestmark = pytest.mark.full
 
@@ -47,13 +49,14 @@ class BusyRestCatalog(RestCatalog):
 class ServedSite(HadoopSite):
     """A catalog that only serac reads."""
 
-    def __init__(self, name, folder, kind_of_catalog, uri):
-        super().__init__(name, folder)
-        self._catalog = {"type": kind_of_catalog, "properties": {"uri": uri} | IMPATIENT}
+    def __init__(self, name, folder, kind_of_catalog, uri, minio=None):
+        super().__init__(name, folder, minio)
+        self.type = kind_of_catalog
+        self.properties = {"uri": uri}
 
     @property
     def catalog_config(self):
-        return super().catalog_config | self._catalog
+        return super().catalog_config | {"type": self.type, "properties": self.properties}
 
 
 @pytest.fixture
@@ -140,6 +143,7 @@ def test_a_silent_catalog_ends_the_run(new_site, target, kind, scheme):
         link.cut(silent=True)
         address = f"127.0.0.1:{link.port}"
         source = new_site("source", ServedSite, kind_of_catalog=kind, uri=f"{scheme}://{address}")
+        source.properties |= IMPATIENT
 
         assert address in Job(source, target).run(exit_code=1).stderr
 
@@ -155,6 +159,40 @@ def test_a_busy_rest_catalog_is_asked_again(source, new_site, target):
             assert job.run().table["status"] == "replicated"
             assert server.refused
 
+    assert target.ids() == [0, 1, 2]
+
+
+def temporary_keys(minio):
+    role = {"RoleArn": "arn:aws:iam::123456789012:role/reader", "RoleSessionName": "test"}
+    keys = minio.client("sts").assume_role(**role)["Credentials"]
+    return {
+        "s3.access-key-id": keys["AccessKeyId"],
+        "s3.secret-access-key": keys["SecretAccessKey"],
+        "s3.session-token": keys["SessionToken"],
+    }
+
+
+def test_vended_credentials_that_run_out_are_replaced(source, new_site, minio, watch, target):
+    source.create_table(appends=3)
+    old, new = temporary_keys(minio), temporary_keys(minio)
+    downloads = itertools.count()
+    with RestBackend(storage=minio.properties) as backend, RestCatalog(backend=backend) as server:
+        rest = new_site("rest", ServedSite, kind_of_catalog="rest", uri=server.uri, minio=minio)
+        Job(source, rest).run()
+        rest.storage_properties = {}
+        server.vended = old
+
+        def expire_after_one_file(request):
+            if request.is_data_download and next(downloads) == 1:
+                server.vended = new
+            is_valid = request.access_key == server.vended["s3.access-key-id"]
+            return None if is_valid else Fault.DENY
+
+        watch(rest).interfere = expire_after_one_file
+        result = Job(rest, target).run("--jobs", "1").table
+
+    assert server.vended == new
+    assert (result["status"], result["files_copied"]) == ("replicated", 3)
     assert target.ids() == [0, 1, 2]
 
 
@@ -213,6 +251,97 @@ def test_a_service_outlives_crashes_of_its_store_and_its_catalog(source, new_sit
 
         assert job.target.ids() == [0, 1, 2]
         job.assert_replicated()
+
+
+class Chain:
+    """Two services in a row, so that the catalog between them is both a target and a source."""
+
+    def __init__(self, source, between, target, start):
+        self.source, self.target = source, target
+        self.services = [
+            start(Continuous(Job(source, between))),
+            start(Continuous(Job(between, target))),
+        ]
+        self.ids = source.ids()
+        self.wait_for_replicas()
+
+    def commit(self):
+        self.ids.append(len(self.ids))
+        self.source.append(self.ids[-1:])
+
+    def wait_for_replicas(self):
+        snapshots = self.source.files().snapshots.keys()
+
+        def has_arrived():
+            return (
+                ORDERS in self.target.pointers()
+                and self.target.files().snapshots.keys() == snapshots
+            )
+
+        wait_gently(has_arrived, "the commits have passed both services")
+        for service in self.services:
+            service.wait_for_table("current")
+        assert self.target.ids() == self.ids
+
+    def assert_outlives(self, outage):
+        copied = self.target.stored(".parquet")
+        with outage:
+            self.commit()
+            for service in self.services:
+                wait_for_trouble(service)
+                assert service.table()["state"] != "dropped"
+                assert service.status()["lag_ms"] > 0
+            assert self.target.ids() == self.ids[:-1]
+
+        self.wait_for_replicas()
+        self.commit()
+        self.wait_for_replicas()
+        assert self.target.pointers().keys() == {ORDERS}
+        assert copied.items() < self.target.stored(".parquet").items()
+        for service in self.services:
+            assert service.job.verify("--depth", "bytes").statuses == {ORDERS: "consistent"}
+
+
+@pytest.fixture
+def start():
+    with ExitStack() as running:
+        yield running.enter_context
+
+
+@pytest.fixture(params=["hive", "rest"])
+def between(request, source, new_site, start):
+    """A real catalog, `server`, behind a `link`. It has a replica of the source's table."""
+    if request.param == "hive":
+        server = start(HiveMetastore())
+        scheme, port = "thrift", server.port
+    else:
+        server = start(RestBackend())
+        scheme, port = "http", start(RestCatalog(backend=server)).port
+    link = start(Link(port))
+    uri = f"{scheme}://127.0.0.1:{link.port}"
+    site = new_site("between", ServedSite, kind_of_catalog=request.param, uri=uri)
+    site.server, site.link = server, link
+    source.create_table(appends=1)
+    Job(source, site).run()
+    return site
+
+
+def test_services_outlive_a_restart_of_their_catalog(source, between, target, start):
+    Chain(source, between, target, start).assert_outlives(between.server.crashed())
+
+
+@pytest.mark.parametrize("silent", [False, True], ids=["hangs up", "stalls"])
+def test_services_outlive_a_cut_link_to_their_catalog(source, between, target, start, silent):
+    @contextmanager
+    def cut():
+        between.link.cut(silent=silent)
+        yield
+        between.link.restore()
+
+    if silent:
+        between.properties["http-client.socket-timeout-ms"] = "5000"
+
+    Chain(source, between, target, start).assert_outlives(cut())
 
 
 def usage_of(process):
