@@ -3,8 +3,12 @@
 import json
 from urllib.parse import quote
 
+from failover.group import A_CHANGE, Group, Lake
+from stream.database import SETTINGS, Database
+from stream.stream import Stream
 from support import program, storage
 from support.job import Job
+from support.postgres import Postgres
 from support.service import Service
 from support.sites import HadoopSite
 
@@ -89,6 +93,43 @@ def test_the_service_keeps_names_as_text(job, tmp_path):
             assert [each["table_name"] for each in found] == [name]
         assert {entry["report"]["table"] for entry in service.log if "report" in entry} == {*TABLES}
         assert f"name={json.dumps(job_name)}" in api.send("GET", "/metrics").text
+
+
+def test_names_pass_through_the_urls_of_the_endpoint(source, target):
+    create_tables(source)
+
+    with Lake(Group(source, target)) as lake:
+        listed = lake.request("GET", "namespaces/sales/tables").json()["identifiers"]
+        assert {each["name"] for each in listed} == set(NAMES)
+        for name in NAMES[:-1]:
+            path = f"namespaces/sales/tables/{quote(name, safe='')}"
+            reply = lake.request("POST", path, A_CHANGE)
+            assert reply.ok, reply.text
+            assert reply.json()["metadata"]["properties"][name] == name
+        lake.wait_until_replicated()
+
+    assert target.pointers().keys() == set(TABLES)
+    for table in TABLES[:-1]:
+        assert target.files(table).metadata["properties"]["a"] == "b"
+
+
+def test_a_streams_names_and_keys_pass_through_sql(target):
+    table, key = '"x\'); DROP TABLE items; --"', '"it\'s ""a"" \\ key"'
+    with Postgres(**SETTINGS) as server, Database(server) as database:
+        database.sql("CREATE TABLE items (id int PRIMARY KEY); INSERT INTO items VALUES (1)")
+        database.sql(f"CREATE TABLE {table} ({key} text PRIMARY KEY, stock int)")
+        for name in NAMES:
+            database.sql(f"INSERT INTO {table} VALUES (%s, 0)", name)
+        stream = Stream(database, target)
+        stream.assert_catches_up()
+        database.sql(f"UPDATE {table} SET stock = 1")
+
+        stream.assert_catches_up()
+
+        assert stream.verify().statuses == {
+            "app.items": "consistent",
+            f"app.{NAMES[0]}": "consistent",
+        }
 
 
 def test_a_tables_name_is_no_path_in_a_hadoop_target(source, new_site, tmp_path):
