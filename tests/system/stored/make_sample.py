@@ -11,23 +11,12 @@ from pathlib import Path
 
 from pyiceberg.catalog.memory import InMemoryCatalog
 
-from stream.database import SETTINGS, Database
+from service.steps import run_check
 from support import environment, program, storage
 from support.minio import Minio
-from support.postgres import Postgres
-from support.service import Service
 from support.sites import ORDERS, SCHEMA, rows
 
-from .sample import (
-    FOREVER,
-    ITEMS,
-    SAMPLES,
-    STATE_KEY,
-    Sample,
-    bucket,
-    create_buckets,
-    pass_wal_segments,
-)
+from .sample import FOREVER, SAMPLES, Sample, bucket, create_buckets, pass_wal_segments
 
 
 def publish(table, version):
@@ -46,14 +35,14 @@ def create_orders(minio, site):
     return table
 
 
-def make_replica_and_state(sample, minio, scratch, folder):
+def make_replica_and_state(sample, minio, folder):
     create_orders(minio, "source")
-    with Service(scratch / "service", "-c", sample.write_config(), env=STATE_KEY) as service:
+    with sample.service("-c", sample.write_config()) as service:
         api = service.api
         api.post("replications/to-replica/start")
         api.wait_for_state("to-replica", "complete")
-        check = api.post("replications/to-replica/checks", {})
-        api.wait_for(f"checks/{check['id']}", lambda reply: reply["status"] == "consistent")
+        check = run_check(api, "replications/to-replica")
+        assert check["status"] == "consistent"
         token = api.post("tokens", {"name": "sample", "role": "admin", "expires-in": FOREVER})
         (operation,) = api.items("replications/to-replica/operations")
         lists = (
@@ -85,11 +74,9 @@ def make_failover_record(sample, minio):
 
 
 def make_stream_position(sample):
-    with Postgres(**SETTINGS) as server, Database(server) as database:
-        database.sql(ITEMS)
+    with sample.streamed_database() as database:
         # Ahead of a new server's log, so that a test can make changes on both sides of it.
         pass_wal_segments(database, 3)
-        sample.add_stream(database)
         sample.command("run", "app", "--once")
 
 
@@ -102,7 +89,7 @@ def main():
         with Minio(scratch / "minio", "first") as minio:
             create_buckets(minio)
             sample = Sample(minio, scratch)
-            make_replica_and_state(sample, minio, scratch, folder)
+            make_replica_and_state(sample, minio, folder)
             make_failover_record(sample, minio)
             make_stream_position(sample)
             sample.save(folder)

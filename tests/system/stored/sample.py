@@ -4,18 +4,22 @@ They are Hadoop catalogs in buckets of fixed names, since a path or a database's
 that of the machine which made the sample.
 """
 
+from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
 
+from stream.database import SETTINGS, Database
 from support import program, storage
+from support.postgres import Postgres
+from support.service import Service
 from support.table_files import TableFiles
 
 SAMPLES = Path(__file__).with_name("samples")
 SITES = ("source", "replica", "prod", "dr", "stream")
 FOREVER = "36500d"
-STATE_KEY = {"SERAC_STATE_KEY": "the-key-of-the-sample"}
-ITEMS = """
+_STATE_KEY = {"SERAC_STATE_KEY": "the-key-of-the-sample"}
+_ITEMS = """
     CREATE TABLE items (id int PRIMARY KEY, name text, price numeric(9, 2));
     INSERT INTO items VALUES (1, 'rope', 30), (2, 'axe', 90)"""
 
@@ -60,9 +64,17 @@ class Sample:
     def add_failover_group(self):
         self.config["failover-groups"] = {"lake": {"primary": "prod", "secondary": "dr"}}
 
-    def add_stream(self, database):
+    @contextmanager
+    def streamed_database(self):
+        """A new server with the table `items`, as the source of the stream `app`."""
         settings = {"tables": ["public.*"], "target": "stream", "namespace": "app"}
-        self.config["streams"] = {"app": {"source": {"postgres": database.uri}, **settings}}
+        with Postgres(**SETTINGS) as server, Database(server) as database:
+            database.sql(_ITEMS)
+            self.config["streams"] = {"app": {"source": {"postgres": database.uri}, **settings}}
+            yield database
+
+    def service(self, *flags):
+        return Service(self.config_file.with_name("service"), *flags, env=_STATE_KEY)
 
     def write_config(self):
         self.config_file.write_text(yaml.safe_dump(self.config))

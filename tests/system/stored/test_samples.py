@@ -7,24 +7,12 @@ from contextlib import closing
 
 import pytest
 
-from stream.database import SETTINGS, Database
+from service.steps import run_check
 from stream.readers import pyiceberg_rows
 from support import storage
-from support.postgres import Postgres
-from support.service import Service
 from support.sites import ORDERS, read_ids
 
-from .sample import (
-    FOREVER,
-    ITEMS,
-    SAMPLES,
-    STATE_KEY,
-    Sample,
-    bucket,
-    create_buckets,
-    pass_wal_segments,
-    table,
-)
+from .sample import FOREVER, SAMPLES, Sample, bucket, create_buckets, pass_wal_segments, table
 
 RECORD = "serac-stream.record"
 
@@ -44,10 +32,10 @@ def sample(minio, tmp_path):
     return Sample(minio, tmp_path)
 
 
-def test_the_state_database(sample, stored, minio, tmp_path):
+def test_the_state_database(sample, stored, minio):
     sample.restore(stored, "source", "replica")
     replies = json.loads((stored / "replies.json").read_text())
-    service = Service(tmp_path / "service", "--history", FOREVER, env=STATE_KEY)
+    service = sample.service("--history", FOREVER)
     service.state.mkdir()
     with closing(sqlite3.connect(service.state / "state.db")) as state:
         state.executescript((stored / "state.sql").read_text())
@@ -64,9 +52,7 @@ def test_the_state_database(sample, stored, minio, tmp_path):
         # The server is another, but the secret that opens it is the stored one.
         for site in ("source", "replica"):
             api.patch(f"warehouses/{site}", {"properties": {"s3.endpoint": minio.endpoint}})
-        check = api.post("replications/to-replica/checks", {})
-        done = api.wait_for(f"checks/{check['id']}", lambda reply: reply["status"] != "running")
-        assert done["status"] == "consistent"
+        assert run_check(api, "replications/to-replica")["status"] == "consistent"
 
 
 def address_hashes(endpoint):
@@ -131,9 +117,7 @@ def adopt_server(items, live):
 
 
 def test_the_position_of_a_stream(sample, stored):
-    with Postgres(**SETTINGS) as server, Database(server) as database:
-        database.sql(ITEMS)
-        sample.add_stream(database)
+    with sample.streamed_database() as database:
         sample.empty("stream")
         sample.command("run", "app", "--once")
         live = table("stream", "app.items")
