@@ -46,3 +46,7 @@ groups:
         expr: serac_deletions_held > 0
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.name }} holds a mass deletion until it is confirmed"}
+      - alert: SeracCommitsStranded
+        expr: serac_stranded_tables > 0
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.name }} keeps stranded commits of {{ $value }} tables"}
