@@ -126,7 +126,9 @@ class Server::State {
         return send(Response::problem(413, "the request is too large"), out);
       answer(read(in), out);
     };
-    http_->Get(".*", handle).Post(".*", handle).Put(".*", handle).Patch(".*", handle).Delete(".*", handle);
+    // A dot would not match the line break that a table's name may hold.
+    const std::string any = R"([\s\S]*)";
+    http_->Get(any, handle).Post(any, handle).Put(any, handle).Patch(any, handle).Delete(any, handle);
     http_->set_error_handler([this](const httplib::Request& in, httplib::Response& out) {
       if (out.status == 401) log_refusal(in);
       if (out.body.empty())

@@ -57,6 +57,8 @@ int count_send(void* sends, char* /*server*/, char* /*client*/, int /*server_por
 HeaderList header_list(const HttpRequest& request) {
   HeaderList list;
   const auto add = [&](std::string_view name, std::string_view value) {
+    if (name.find_first_of("\r\n") != std::string_view::npos)
+      fail(Fault::kUsage, "the name of a header holds a line break");
     if (value.find_first_of("\r\n") != std::string_view::npos) {
       fail(Fault::kUsage, "the value for header {} holds a line break", name);
     }

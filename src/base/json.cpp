@@ -13,6 +13,11 @@ namespace {
 std::size_t sequence_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0xc2 || lead > 0xf4) return 0;
+  // Overlong forms, surrogates, and what lies beyond Unicode.
+  const auto next = static_cast<unsigned char>(text.size() > 1 ? text[1] : 0);
+  if ((lead == 0xe0 && next < 0xa0) || (lead == 0xed && next > 0x9f) || (lead == 0xf0 && next < 0x90) ||
+      (lead == 0xf4 && next > 0x8f))
+    return 0;
   const std::size_t length = lead >= 0xf0 ? 4 : (lead >= 0xe0 ? 3 : 2);
   const auto continues = [](char c) { return (c & 0xc0) == 0x80; };
   return text.size() >= length && std::ranges::all_of(text.substr(1, length - 1), continues) ? length : 0;

@@ -18,7 +18,8 @@ struct Socket::State {
   void wait_until_ready(short event, double since) const {
     constexpr int kStopCheckMs = 100;
     throw_if_stopped();
-    if ((steady_seconds() - since) * 1000 > static_cast<double>(settings.stall_timeout_ms)) {
+    if (settings.stall_timeout_ms > 0 &&
+        (steady_seconds() - since) * 1000 > static_cast<double>(settings.stall_timeout_ms)) {
       fail(Fault::kTransient, "no answer from {} in time", address);
     }
     pollfd watched{.events = event};

@@ -21,8 +21,8 @@ Retention read_retention(const Yaml& entry) {
 std::int64_t minute_of_day(const Yaml& hours, std::string_view time) {
   const Strings parts = split(trim(time), ':');
   const std::int64_t hour = parse_integer(parts.front()).value_or(-1);
-  const std::int64_t minute = parts.size() == 1 ? 0 : parse_integer(parts.back()).value_or(-1);
-  if (parts.size() > 2 || hour < 0 || hour > 24 || minute < 0 || minute > 59)
+  const std::int64_t minute = parts.size() == 1 ? 0 : parse_integer(parts[1]).value_or(-1);
+  if (!parse_integer(parts.back()) || hour < 0 || hour > 24 || minute < 0 || minute > 59)
     hours.complain("the hours must be like 22:00-06:00, in UTC");
   return ((hour * 60) + minute) % (kDayMs / kMinuteMs);
 }

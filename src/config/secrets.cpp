@@ -10,7 +10,7 @@ namespace {
 std::string hidden(const std::string& key, std::string value) {
   static const RE2 secret_key(
       R"((?i)secret|password|(^|[.-])token($|\.[^-]*$)|sas-token|^credential$|credentials-key|account.key|)"
-      R"(connection-string|sse\.key|ssl\.key\.pem|oauthbearer\.config|^header\..*(auth|key|cookie))");
+      R"(connection-string|sse\.key|(^|key\.)pem$|oauthbearer\.config|^header\..*(auth|key|cookie))");
   static const RE2 user_info(R"((://[^/:@]*:)[^/]*@)");
   static const RE2 parameter(R"((?i)([?&;][a-z]*(?:password|secret|token|sig)=)[^&;]*)");
   if (!value.empty() && RE2::PartialMatch(key, secret_key)) return std::string(kHidden);

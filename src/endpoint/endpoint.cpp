@@ -97,7 +97,7 @@ std::shared_ptr<Job> job_of_group(Service& service, const std::string& name) {
       job = service.job(object);
     } catch (const Error& error) {
       if (error.fault() != Fault::kNotFound) throw;
-      // A service listens a moment before it has its jobs, and clients take a 401 as final.
+      // A new group is stored a moment before it has its job, and clients take a 401 as final.
       if (exists) fail(Fault::kTransient, "the service is starting");
     }
     return job;

@@ -19,19 +19,28 @@ std::size_t closeness(const Strings& roots, std::string_view path) {
   return longest;
 }
 
+Strings own_roots(const FailoverGroup& group, const Roles& roles) {
+  Strings roots = roles.primary.roots();
+  if (group.data == DataChoice::kShared) roots.append_range(roles.secondary.roots());
+  return roots;
+}
+
 }  // namespace
 
 SiteGuard::SiteGuard(const FailoverGroup& group, const Roles& roles)
-    : primary_(roles.primary.name()), secondary_(roles.secondary.name()), own_(roles.primary.roots()) {
-  (group.data == DataChoice::kShared ? own_ : others_).append_range(roles.secondary.roots());
-}
+    : primary_(roles.primary.name()),
+      secondary_(roles.secondary.name()),
+      own_(own_roots(group, roles)),
+      others_(group.data == DataChoice::kShared ? Strings{} : roles.secondary.roots()),
+      fence_(own_) {}
 
 bool SiteGuard::is_at_secondary(std::string_view path) const {
   return closeness(others_, path) > closeness(own_, path);
 }
 
 bool SiteGuard::is_own(std::string_view path) const {
-  return closeness(own_, path) > 0 && !is_at_secondary(path) && !has_parent_segment(path);
+  return closeness(own_, path) > 0 && !is_at_secondary(path) && !has_parent_segment(path) &&
+         !fence_.leads_out(path);
 }
 
 void SiteGuard::refuse_if_at_secondary(std::string_view path) const {
@@ -78,6 +87,8 @@ void SiteGuard::inspect_manifest(const std::string& path, const Storage& storage
 
 void SiteGuard::inspect(const Json& before, const Json& after, const Storage& storage) const {
   if (after["location"] != before["location"]) require_own(after.string("location"));
+  if (const std::string folder = join_path(after.string("location"), "metadata"); fence_.leads_out(folder))
+    fail(Fault::kUsage, "a symbolic link leads {} out of the warehouse of {}", folder, primary_);
   for (const std::string_view key : kPathProperties) {
     if (const Json& path = after["properties"][key]; path != before["properties"][key] && path.is_string())
       require_own(path.string());

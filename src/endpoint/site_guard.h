@@ -2,6 +2,7 @@
 
 #include "failover/group.h"
 #include "iceberg/manifest.h"
+#include "storage/local/link_fence.h"
 
 namespace serac {
 
@@ -27,8 +28,9 @@ class SiteGuard {
 
   const std::string primary_;
   const std::string secondary_;
-  Strings own_;
-  Strings others_;
+  const Strings own_;
+  const Strings others_;
+  const LinkFence fence_;
 };
 
 }  // namespace serac

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "base/deadline.h"
 #include "base/stop.h"
@@ -102,11 +103,17 @@ void Group::follow_epoch(Relay& relay, const OperationOptions& options, bool has
   };
   const std::shared_ptr<void> withdraw(nullptr, [&](void*) { offer_queue(nullptr); });
   const std::jthread rejoiner = in_background([&] {
-    while (failure_of([&] { rejoin(relay); })) sleep_seconds(poll_seconds);
+    std::string told;
+    while (const auto failure = failure_of([&] { rejoin(relay); })) {
+      if (std::exchange(told, *failure) != *failure)
+        observer_.warned("the secondary cannot rejoin yet: " + *failure);
+      sleep_seconds(poll_seconds);
+    }
     if (!has_just_switched) return;
     sleep_seconds(kSecondCheckAfterSeconds);
     Observer silent;
-    report_damage(relay.check({.repair = true}, silent));
+    if (const auto failure = failure_of([&] { report_damage(relay.check({.repair = true}, silent)); }))
+      observer_.warned("the second check of the secondary failed: " + *failure);
   });
 
   OperationOptions for_drops = options;

@@ -13,8 +13,6 @@
 namespace serac {
 namespace {
 
-constexpr std::size_t kTablesAtOnce = 8;
-
 ReplicaSettings settings_of(const FailoverGroup& group, std::size_t primary) {
   ReplicaSettings settings = primary == 0 ? ReplicaSettings::of(group) : reversed(ReplicaSettings::of(group));
   settings.retention = group.retention;

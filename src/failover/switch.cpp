@@ -57,7 +57,7 @@ class Switch {
          {"paused_ms", paused_ms_},
          {"statement", failure ? statement_of_failure() : statement()},
          {"warnings", warnings_},
-         {"error", failure ? Json(*failure) : Json()},
+         {"error", or_null(failure)},
          {"tables", std::move(tables)}});
   }
 

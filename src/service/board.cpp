@@ -12,8 +12,6 @@ constexpr std::size_t kMostWarnings = 20;
 // A poll that has not come back for this long no longer vouches for the tables.
 constexpr std::int64_t kLongestSilenceMs = 2 * kMinuteMs;
 
-Json or_null(std::optional<std::int64_t> number) { return number ? Json(*number) : Json(); }
-
 Json time_or_null(std::int64_t time_ms) { return time_ms > 0 ? Json(time_ms) : Json(); }
 
 }  // namespace

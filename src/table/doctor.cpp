@@ -52,7 +52,7 @@ Json Diagnosis::to_json() const {
   return Json::object({{"kind", kind},
                        {"name", name},
                        {"ok", cause.empty()},
-                       {"cause", cause.empty() ? Json() : Json(cause)},
+                       {"cause", text_or_null(cause)},
                        {"message", message}});
 }
 

@@ -67,7 +67,8 @@ class MysqlConnection : public SqlConnection {
     const std::string mode = to_lower(option({"sslMode", "sslmode"}));
     const std::string authority = option({"sslrootcert", "serverSslCert"});
     const my_bool verify = mode.starts_with("verify") || !authority.empty() ? 1 : 0;
-    const bool required = verify != 0 || mode == "required" || mode == "trust";
+    const bool required = verify != 0 || mode.starts_with("require") || mode == "trust" ||
+                          to_lower(option({"requireSSL"})) == "true";
     const my_bool try_tls = !mode.starts_with("disable") && offers_tls(address) ? 1 : 0;
     if (required && try_tls == 0) fail(Fault::kDenied, "{} offers no TLS", name_);
     mysql_options(connection_.get(), MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);

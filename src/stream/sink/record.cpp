@@ -11,8 +11,6 @@ constexpr std::string_view kRecordKey = "serac-stream.record";
 constexpr std::string_view kReloadKey = "serac-stream.reload";
 constexpr std::int64_t kVersion = 1;
 
-Json or_null(std::optional<std::int64_t> id) { return id ? Json(*id) : Json(); }
-
 }  // namespace
 
 std::optional<StreamRecord> StreamRecord::read(const Json& metadata) {

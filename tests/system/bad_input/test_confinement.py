@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from failover.group import A_CHANGE, Group, Lake, table_path
 from support import storage
 from support.job import Job
 from support.sites import HadoopSite, rows
@@ -198,3 +199,16 @@ def test_a_warehouse_or_a_mapped_folder_may_be_a_link(job, outside, tmp_path):
     job.run()
 
     assert job.target.ids() == [0]
+
+
+def test_the_endpoint_writes_through_no_link(source, target, outside):
+    source.create_table(appends=1)
+    with Lake(Group(source, target)) as lake:
+        replace_by_link(f"{source.files().location}/metadata", outside)
+        before = sorted(outside.rglob("*"))
+
+        reply = lake.request("POST", table_path(), A_CHANGE)
+
+    assert reply.status_code == 400
+    assert "symbolic link" in reply.text
+    assert sorted(outside.rglob("*")) == before

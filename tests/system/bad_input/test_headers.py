@@ -44,6 +44,16 @@ def test_a_catalogs_property_stays_in_its_header(tmp_path, key, header):
         assert sent == {awkward}
 
 
+def test_a_propertys_name_cannot_forge_a_header(tmp_path):
+    with OneNamespace() as server:
+        properties = {"uri": server.uri, "header.X-Tenant: a\r\nX-Forged": "yes"}
+        config = {"catalogs": {"lake": {"type": "rest", "properties": properties}}}
+        (tmp_path / "serac.yaml").write_text(yaml.safe_dump(config))
+
+        assert "line break" in program.run("ls", "lake", cwd=tmp_path, exit_code=2).stderr
+        assert server.requests == []
+
+
 def test_a_session_token_with_a_line_break_is_not_sent(source, s3_target, watch):
     source.create_table()
     proxy = watch(s3_target)

@@ -101,7 +101,7 @@ def test_names_pass_through_the_urls_of_the_endpoint(source, target):
     with Lake(Group(source, target)) as lake:
         listed = lake.request("GET", "namespaces/sales/tables").json()["identifiers"]
         assert {each["name"] for each in listed} == set(NAMES)
-        for name in NAMES[:-1]:
+        for name in NAMES:
             path = f"namespaces/sales/tables/{quote(name, safe='')}"
             reply = lake.request("POST", path, A_CHANGE)
             assert reply.ok, reply.text
@@ -109,7 +109,7 @@ def test_names_pass_through_the_urls_of_the_endpoint(source, target):
         lake.wait_until_replicated()
 
     assert target.pointers().keys() == set(TABLES)
-    for table in TABLES[:-1]:
+    for table in TABLES:
         assert target.files(table).metadata["properties"]["a"] == "b"
 
 

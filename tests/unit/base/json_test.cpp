@@ -23,5 +23,10 @@ TEST(Json, BadInputIsDamage) {
   EXPECT_TRUE(fails_with(Fault::kDamaged, "'id'", [] { Json::parse(R"({"id":"7"})").integer("id"); }));
 }
 
+TEST(Json, WritesOnlyWhatItCanRead) {
+  for (const char* malformed : {"\xed\xa0\x80", "\xe0\x80\x80", "\xf4\x90\x80\x80", "\xc3"})
+    EXPECT_TRUE(Json::parse(Json(malformed).dump()).string().starts_with("\xef\xbf\xbd"));
+}
+
 }  // namespace
 }  // namespace serac

@@ -43,9 +43,11 @@ TEST(ConfigFile, AMistakeNamesFileLineAndTheNearestKey) {
 }
 
 TEST(ConfigFile, SecondsInTheHoursAreNotTakenForMinutes) {
-  EXPECT_TRUE(fails_with(Fault::kUsage, "22:00-06:00", [] {
-    parse_config(with("snapshots: latest", R"(limits: {hours: "09:30:00-17:45:00"})"), "serac.yaml");
-  }));
+  const Config config =
+      parse_config(with("snapshots: latest", R"(limits: {hours: "09:30:00-17:45:00"})"), "serac.yaml");
+  const Limits limits = config.job_as<Replication>("to-dr", "replication").limits;
+  EXPECT_EQ(limits.from_minute, 570);
+  EXPECT_EQ(limits.until_minute, 1065);
 }
 
 }  // namespace

@@ -12,5 +12,10 @@ TEST(Secrets, APasswordGivenAsANumberIsHiddenAndRestored) {
   EXPECT_EQ(with_secrets_restored(shown, stored).dump(), stored.dump());
 }
 
+TEST(Secrets, AKeyInNestedFormIsHidden) {
+  EXPECT_EQ(with_secrets_hidden(Json::parse(R"({"ssl": {"key": {"pem": "private"}}})")).dump(),
+            R"({"ssl":{"key":{"pem":"********"}}})");
+}
+
 }  // namespace
 }  // namespace serac

@@ -10,7 +10,7 @@ import { Warnings } from "../ui/Warnings";
 import { COVERAGE } from "./labels";
 
 function Statement({ status, mode, to, statement, error }: SwitchReport) {
-  if (status === "refused") return <Problem title="The switch is refused" error={error} />;
+  if (status === "refused") return <Problem title={statement} error={error} />;
   const titles = { validated: "What would be lost", switched: `${to} is now the primary`, unchanged: "Nothing to do" };
   const color = status === "unchanged" ? "gray" : mode === "hard" ? "red" : "green";
   return (

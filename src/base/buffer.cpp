@@ -1,0 +1,63 @@
+#include "base/buffer.h"
+
+#include <algorithm>
+#include <mutex>
+#include <vector>
+
+#include "base/bytes.h"
+
+namespace serac {
+namespace {
+
+constexpr std::size_t kSmallestKept = kMiB;
+constexpr std::size_t kLargestKept = 32 * kMiB;
+// A buffer is mostly taken again at once.
+constexpr std::size_t kMostKept = 8;
+
+struct Spares {
+  Spares() { strings.reserve(kMostKept); }
+
+  std::mutex mutex;
+  std::vector<std::string> strings;  // Oldest first.
+};
+
+Spares& spares() {
+  static Spares instance;
+  return instance;
+}
+
+}  // namespace
+
+Buffer::~Buffer() {
+  if (bytes_.capacity() < kSmallestKept || bytes_.capacity() > kLargestKept) return;
+  Spares& kept = spares();
+  const std::scoped_lock lock(kept.mutex);
+  if (kept.strings.size() == kMostKept) kept.strings.erase(kept.strings.begin());
+  bytes_.clear();
+  kept.strings.push_back(std::move(bytes_));
+}
+
+std::string string_with_room(std::size_t size) {
+  std::string result;
+  if (size >= kSmallestKept) {
+    Spares& kept = spares();
+    const std::scoped_lock lock(kept.mutex);
+    const auto fitting = std::ranges::find_if(kept.strings, [&](const std::string& spare) {
+      return spare.capacity() >= size && spare.capacity() <= size + (size / 2);
+    });
+    if (fitting != kept.strings.end()) {
+      result = std::move(*fitting);
+      kept.strings.erase(fitting);
+    }
+  }
+  result.reserve(size);
+  return result;
+}
+
+void free_spare_buffers() {
+  Spares& kept = spares();
+  const std::scoped_lock lock(kept.mutex);
+  kept.strings.clear();
+}
+
+}  // namespace serac
