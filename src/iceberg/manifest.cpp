@@ -86,6 +86,21 @@ std::vector<ManifestFile> read_manifests_of(const Snapshot& snapshot, const Stor
   return manifests;
 }
 
+void check_list_is_whole(const Snapshot& snapshot, std::int64_t files_found) {
+  if (files_found < snapshot.total_data_files)
+    fail(Fault::kDamaged, "{} has fewer files than its snapshot: it may be cut short",
+         snapshot.manifest_list);
+}
+
+void check_list_is_whole(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests) {
+  std::int64_t entries = 0;
+  for (const ManifestFile& manifest : manifests) {
+    if (!manifest.entry_count) return;  // Format 1 need not give it.
+    entries += *manifest.entry_count;
+  }
+  check_list_is_whole(snapshot, entries);
+}
+
 std::int64_t for_each_entry(std::string_view manifest,
                             const std::function<void(const ManifestEntry&)>& visit) {
   std::int64_t count = 0;

@@ -142,10 +142,7 @@ FileSet::FileSet(const Json& metadata, std::optional<std::int64_t> snapshot_id, 
     if (!manifest.entries.empty())
       manifests_.push_back(std::make_shared<const Manifest>(std::move(manifest)));
   }
-  // A list that ends with a block is sound Avro, and would pass for one of fewer files.
-  if (std::ranges::count(files(), FileContent::kData, &DataFile::content) < snapshot->total_data_files)
-    fail(Fault::kDamaged, "{} has fewer files than its snapshot: it may be cut short",
-         snapshot->manifest_list);
+  check_list_is_whole(*snapshot, std::ranges::count(files(), FileContent::kData, &DataFile::content));
 }
 
 std::vector<FilePointer> FileSet::files() const {
