@@ -1,6 +1,7 @@
 #include "migrate/stored_names.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -86,6 +87,8 @@ Json StoredNames::mapping(const Json& schema, const std::set<std::string>& parti
                           Json earlier) const {
   if (!earlier.is_array()) earlier = Json::array();
   std::int64_t last_spare_id = highest_id(earlier);
+  if (last_spare_id > std::numeric_limits<std::int32_t>::max())
+    fail(Fault::kDamaged, "its name mapping has the field id {}, which is too large", last_spare_id);
   // A column that has become a partition key keeps its id for old snapshots, until a new file has it too.
   for (Json& mapped : earlier.items()) {
     const std::string name = name_of(mapped);

@@ -45,6 +45,8 @@ Json collection_at(const arrow::ListArray& list, std::int64_t index, const Json&
     if (type.has("element")) {
       collection.push_back(read(*list.values(), "element"));
     } else {
+      if (list.value_type()->id() != arrow::Type::STRUCT || list.value_type()->num_fields() != 2)
+        fail(Fault::kDamaged, "a map is not stored as pairs");
       const auto& pairs = as<arrow::StructArray>(*list.values());
       collection.set(read(*pairs.field(0), "key").text(), read(*pairs.field(1), "value"));
     }

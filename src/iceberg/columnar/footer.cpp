@@ -30,7 +30,8 @@ void tidy_bounds(const ValueType& type, ColumnMetrics& metrics) {
   Value& lower = metrics.lower;
   Value& upper = metrics.upper;
   const auto is_doubtful = [&](const Value& bound) {
-    return bound && (is_nan(type, *bound) || (type.kind == Primitive::kString && !is_utf8(*bound)));
+    return bound && ((type.width() > 0 && bound->size() != type.width()) || is_nan(type, *bound) ||
+                     (type.kind == Primitive::kString && !is_utf8(*bound)));
   };
   if (is_doubtful(lower) || is_doubtful(upper) ||
       (lower && upper && !type.is_real() && is_less(type, *upper, *lower))) {

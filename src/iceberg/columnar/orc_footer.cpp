@@ -146,6 +146,7 @@ class FooterReader {
         is_java_ && moments->getMinimum() / (kDayMicroseconds / 1000) < kFirstGregorianDay;
     // They are in whole milliseconds. Before 1970 writers round differently, and old ones used local time.
     if (is_older_than(orc::WriterVersion_ORC_135) || moments->getMinimum() < 0 ||
+        moments->getMinimum() > moments->getMaximum() ||
         moments->getMaximum() / (kDayMicroseconds / 1000) > kLastDay)
       return;
     metrics.lower = integer(moments->getMinimum() * 1000);

@@ -111,6 +111,18 @@ int leaf_of(const parquet::SchemaDescriptor& schema, const RowColumn& column) {
   return -1;
 }
 
+void check_row_counts(const parquet::FileMetaData& footer, std::int64_t recorded) {
+  if (footer.num_rows() != recorded)
+    fail(Fault::kDamaged, "it has {} rows, and its table records {}", footer.num_rows(), recorded);
+  Int128 in_groups = 0;
+  for (int index = 0; index < footer.num_row_groups(); ++index) {
+    const std::int64_t rows = footer.RowGroup(index)->num_rows();
+    if (rows < 0) fail(Fault::kDamaged, "a row group has {} rows", rows);
+    in_groups += rows;
+  }
+  if (in_groups != recorded) fail(Fault::kDamaged, "its row groups do not add up to its {} rows", recorded);
+}
+
 void read_groups(parquet::ParquetFileReader& reader, const std::vector<RowColumn>& columns,
                  const std::vector<std::int64_t>* positions,
                  const std::function<void(std::int64_t, std::string_view)>& take) {
@@ -155,9 +167,7 @@ void read_parquet_rows(const Storage& storage, const DataFile& file, const std::
     try {
       const auto reader =
           parquet::ParquetFileReader::Open(open_stored_file(storage.at(file.path), file.path, file.size));
-      if (reader->metadata()->num_rows() != file.rows)
-        fail(Fault::kDamaged, "it has {} rows, and its table records {}", reader->metadata()->num_rows(),
-             file.rows);
+      check_row_counts(*reader->metadata(), file.rows);
       read_groups(*reader, columns, positions, take);
     } catch (const parquet::ParquetException& error) {
       throw_if_stopped();

@@ -40,6 +40,7 @@ Json read_collection(avro::Decoder& decoder, const avro::Type& stored, const Jso
         const std::string_view key = decoder.read_bytes();
         collection.set(key, read(*stored.element, "value"));
       } else {
+        if (stored.element->fields.size() != 2) fail(Fault::kDamaged, "a map is not stored as pairs");
         const Json key = read(*stored.element->fields.at(0).type, "key");
         collection.set(key.text(), read(*stored.element->fields.at(1).type, "value"));
       }

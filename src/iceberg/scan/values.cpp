@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::int64_t kSecondsPerDay = 86'400;
 constexpr std::size_t kWidestDecimal = 16;
+constexpr std::size_t kLargestScale = 38;
 
 __extension__ using Magnitude = unsigned __int128;
 
@@ -44,6 +45,7 @@ std::string format_decimal(std::string_view bytes, std::string_view type) {
   const std::size_t comma = type.find(',');
   const auto scale = static_cast<std::size_t>(
       parse_integer(trim(type.substr(comma + 1, type.size() - comma - 2))).value_or(0));
+  if (scale > kLargestScale) fail(Fault::kDamaged, "{} is no type of Iceberg's", type);
   std::string digits;
   for (; magnitude != 0 || digits.size() <= scale; magnitude /= 10)
     digits += static_cast<char>('0' + static_cast<int>(magnitude % 10));

@@ -188,7 +188,11 @@ class TableEditor {
       if (snapshot.integer("first-row-id") < counter("next-row-id"))
         fail(Fault::kConflict, "Cannot add a snapshot, first-row-id is behind table next-row-id: {}",
              counter("next-row-id"));
-      raise("next-row-id", snapshot.integer("first-row-id") + snapshot.integer("added-rows"));
+      std::int64_t next_row_id = 0;
+      if (__builtin_add_overflow(snapshot.integer("first-row-id"), snapshot.integer("added-rows"),
+                                 &next_row_id))
+        fail(Fault::kUsage, "the row ids of snapshot {} do not fit in 64 bits", id);
+      raise("next-row-id", next_row_id);
     }
     raise("last-sequence-number", number);
     added_ms_[id] = snapshot.integer("timestamp-ms");

@@ -126,7 +126,7 @@ bool append_decimal(std::string& out, const ValueType& type, std::string_view te
   std::int64_t shift = type.scale;
   if (const std::size_t mark = std::min(text.find('e'), text.find('E')); mark != std::string_view::npos) {
     const auto exponent = parse_integer(text.substr(mark + (text.substr(mark + 1).starts_with('+') ? 2 : 1)));
-    if (!exponent || std::abs(*exponent) > 100) return false;
+    if (!exponent || *exponent < -100 || *exponent > 100) return false;
     shift += *exponent;
     text = text.substr(0, mark);
   }
