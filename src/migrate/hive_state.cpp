@@ -75,9 +75,15 @@ class FolderListing {
     }
   }
 
+  // For a bucket without rows, Hive may leave an ORC file's opening magic and nothing more.
+  bool is_empty(const std::string& path, std::uint64_t size) const {
+    constexpr std::string_view kOrcMagic = "ORC";
+    return size == 0 || (size == kOrcMagic.size() && storage_.read(path) == kOrcMagic);
+  }
+
   void add_file(const std::string& path, FileInfo info) {
     if (info.version.empty()) info = storage_.stat(path).value_or(FileInfo{});
-    if (info.size == 0) return;
+    if (is_empty(path, info.size)) return;
     const std::string facts =
         cat("{}\n{}\n{} {}", Json(folder_.values).dump(),
             path.substr(folder_.location.find_last_not_of('/') + 1), info.size, info.version);

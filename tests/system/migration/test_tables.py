@@ -88,6 +88,17 @@ def test_only_what_hive_would_read_is_taken(job, hive):
     job.assert_consistent(table)
 
 
+def test_an_orc_file_of_nothing_but_its_magic_is_an_empty_bucket(job, hive):
+    table = hive.create_table("orders", COLUMNS, stored_as="orc")
+    table.insert([1])
+    storage.write(f"{table.folder()}/empty_bucket_0", b"ORC")
+
+    assert job.run().table["files_copied"] == 1
+
+    assert job.ids(table) == [1]
+    job.assert_consistent(table)
+
+
 def test_from_one_s3_server_to_another(new_hive, minio, s3_target):
     job = Migration(new_hive(minio=minio), s3_target)
     table = job.source.create_table("orders", COLUMNS, {"day": "string"})
