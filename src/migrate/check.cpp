@@ -6,6 +6,7 @@
 #include "iceberg/write/file_set.h"
 #include "migrate/assessment.h"
 #include "migrate/draft.h"
+#include "migrate/links.h"
 #include "table/dated_names.h"
 #include "transfer/compare.h"
 #include "transfer/copier.h"
@@ -145,7 +146,8 @@ CheckReport check_once(Migrator& migrator, const TableId& id, const CheckOptions
   const HiveState hive(migrator.hive, migrator.source->storage(), id, migrator.resources.pool());
   TableCheck check(migrator, hive, *entry, options.depth);
   CheckReport report = check.run();
-  if (!mends_copies) return report;
+  if (!mends_copies || check.damaged.empty()) return report;
+  refuse_links_out_of_target(migrator.job, entry->metadata.string("location"));
   Storage storage = migrator.target->storage().with_defaults(entry->storage_properties);
   Copier copier(migrator.source->storage(), storage, {entry->metadata.string("location")}, migrator.resources,
                 [](std::uint64_t) {});

@@ -10,6 +10,7 @@
 #include "migrate/assessment.h"
 #include "migrate/column_matcher.h"
 #include "migrate/draft.h"
+#include "migrate/links.h"
 #include "migrate/renames.h"
 #include "table/claim.h"
 #include "table/clean_up.h"
@@ -47,11 +48,13 @@ class Attempt {
     }
     if (options_.reset || !base_) record_.generation = base_ ? random_uuid().substr(0, 8) : "0";
     metadata_ = draft_table(migrator_, hive_, base(), record_);
+    refuse_links_out_of_target(job_, metadata_.string("location"));
     target_.check_commit(id_, base(), metadata_);
     if (base_)
       present_ = FileSet(metadata_, TableMetadata(metadata_).current_snapshot_id,
                          target_.storage().with_defaults(base_->storage_properties));
     compare_files();
+    refuse_links_out_of_source(job_, hive_, new_files_);
     read_footers();
     warn_of_what_stays_behind();
     if (options_.dry_run) {
