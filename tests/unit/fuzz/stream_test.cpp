@@ -3,8 +3,10 @@
 #include "base/bytes.h"
 #include "fuzz/fuzzer.h"
 #include "stream/kafka/topic_table.h"
+#include "stream/postgres/binary_values.h"
 #include "stream/postgres/decoder.h"
 #include "stream/postgres/review.h"
+#include "stream/sink/record.h"
 
 namespace serac::stream {
 namespace {
@@ -65,6 +67,39 @@ TEST(FuzzStream, Pgoutput) {
                        .give_up = [](const std::string& reason) { throw Error(Fault::kDamaged, reason); }});
     for (const std::string_view each : {std::string_view(samples[0]), message, std::string_view(samples[2])})
       decoder.read(each);
+  });
+}
+
+TEST(FuzzStream, BinaryValues) {
+  const auto sample = [](std::int16_t oid, const std::string& bytes) { return big_endian(oid) + bytes; };
+  const Strings samples{sample(21, big_endian(std::int16_t{-2})),
+                        sample(700, big_endian(std::uint32_t{0x7fc00001})),
+                        sample(1082, big_endian(std::int32_t{9000})),
+                        sample(1184, big_endian(std::int64_t{1} << 50)),
+                        sample(1700, from_hex("0002000040000002000c1388").value_or("")),  // -12.50
+                        sample(3802, "\1{}")};
+  fuzz(samples, [](std::string_view input) {
+    if (input.size() < 2) fail(Fault::kDamaged, "it has no type");
+    const std::int64_t oid = load_big_endian<std::int16_t>(input);
+    const postgres::SourceColumn column{
+        1, "c", oid, {.value = postgres::ColumnType::of(oid, (38 * 65'536) + 6)}};
+    if (!postgres::has_binary_form(column)) fail(Fault::kRefused, "it is sent as text");
+    std::set<std::string> warnings;
+    std::string row;
+    postgres::append_binary(row, column, postgres::CellMaker("c", column.type, warnings), input.substr(2));
+    std::string_view cells = row;
+    take_cell(cells);
+    EXPECT_EQ(cells, "");
+  });
+}
+
+TEST(FuzzStream, Record) {
+  Json written;
+  StreamRecord{.stream = "s", .source = "public.t", .key = {"id"}, .staged = 7}.write(written);
+  fuzz({written["properties"].string("serac-stream.record")}, [](std::string_view text) {
+    Json metadata;
+    metadata.edit("properties").set("serac-stream.record", text);
+    StreamRecord::read(metadata);
   });
 }
 
