@@ -1,6 +1,10 @@
 #include "replicate/path_map.h"
 
+#include <algorithm>
+#include <map>
+
 #include "replicate/inventory.h"
+#include "support/dice.h"
 #include "support/testing.h"
 
 namespace serac {
@@ -29,6 +33,78 @@ TEST(PathMap, NeverGivesTwoFilesOneName) {
   const PathMap nested({{"/a", "/dr"}, {"/b", "/dr/b"}});
   EXPECT_EQ(nested.target_of("/b/f"), "/dr/b/f");
   EXPECT_TRUE(fails_with(Fault::kRefused, "/a/b/f", [&] { nested.target_of("/a/b/f"); }));
+}
+
+// Some names start with others, or look like an escape or like '..'.
+std::string any_folders(Dice& dice, std::size_t most) {
+  std::string path;
+  for (std::size_t left = dice.below(most + 1); left > 0; --left)
+    path += cat("/{}", dice.pick({"a", "a", "ab", "a%2Fb", "..a", "a.."}));
+  return path;
+}
+
+// On either side, folders may lie inside each other.
+std::vector<PathRule> any_rules(Dice& dice) {
+  std::vector<PathRule> rules;
+  for (std::size_t left = dice.below(5) + 1; left > 0; --left) {
+    const PathRule rule{cat("s3://prod{}", any_folders(dice, 2)), cat("/dr{}", any_folders(dice, 2))};
+    const auto clashes = [&](const PathRule& other) {
+      return other.from == rule.from || other.to == rule.to;
+    };
+    if (std::ranges::none_of(rules, clashes)) rules.push_back(rule);
+  }
+  return rules;
+}
+
+// The rule whose `side` is the innermost folder around `path`, or null.
+const PathRule* innermost(const std::vector<PathRule>& rules, std::string PathRule::* side,
+                          const std::string& path) {
+  const PathRule* found = nullptr;
+  for (const PathRule& rule : rules) {
+    if (!cat("{}/", path).starts_with(cat("{}/", rule.*side))) continue;
+    if (found == nullptr || (rule.*side).size() > (found->*side).size()) found = &rule;
+  }
+  return found;
+}
+
+TEST(PathMap, MapsAnyPathOneToOneAndBackOrRefusesIt) {
+  for_many_seeds([](Dice& dice) {
+    const std::vector<PathRule> rules = any_rules(dice);
+    std::vector<PathRule> reversed = rules;
+    for (PathRule& rule : reversed) std::swap(rule.from, rule.to);
+    const PathMap there(rules);
+    const PathMap back(reversed);
+    std::map<std::string, std::string> sources;
+    for (int turn = 0; turn < 50; ++turn) {
+      const std::string source = cat("s3://prod{}", any_folders(dice, 4));
+      const PathRule* chosen = innermost(rules, &PathRule::from, source);
+      ASSERT_EQ(there.covers(source), chosen != nullptr) << source;
+      const std::string target = chosen == nullptr ? "" : chosen->to + source.substr(chosen->from.size());
+      // Or it would land in another rule's folder.
+      if (chosen == nullptr || innermost(rules, &PathRule::to, target) != chosen) {
+        ASSERT_TRUE(fails_with(Fault::kRefused, source, [&] { there.target_of(source); }));
+        continue;
+      }
+      ASSERT_EQ(there.target_of(source), target);
+      ASSERT_EQ(sources.emplace(target, source).first->second, source);
+      ASSERT_EQ(present(there.original_of(target)), source);
+      ASSERT_EQ(back.target_of(target), source);
+    }
+  });
+}
+
+TEST(PathMap, RefusesAParentSegmentAnywhere) {
+  for_many_seeds([](Dice& dice) {
+    const std::vector<PathRule> rules = any_rules(dice);
+    const PathMap paths(rules);
+    std::string rest = any_folders(dice, 2) + "/..";
+    rest += any_folders(dice, 2);
+    for (const PathRule& rule : rules) {
+      EXPECT_TRUE(fails_with(Fault::kRefused, "'..'", [&] { paths.target_of(rule.from + rest); }));
+      EXPECT_TRUE(fails_with(Fault::kRefused, "'..'", [&] { paths.readable(rule.from + rest); }));
+      EXPECT_FALSE(paths.original_of(rule.to + rest).has_value());
+    }
+  });
 }
 
 TEST(AlternativeName, KeepsTheExtensionAndLeadsBackToThePlainName) {
