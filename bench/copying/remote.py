@@ -1,5 +1,6 @@
 """From one MinIO server to another, against rclone."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -32,12 +33,17 @@ class Run:
     proxy_cpu_seconds: float
     requests: Counter[str]
 
+    @property
+    def limit_seconds(self) -> float:
+        """What the copy would take if the tool cost nothing, and no core ever waited."""
+        return (self.server_cpu_seconds + self.proxy_cpu_seconds) / len(os.sched_getaffinity(0))
+
 
 def measure_remote(
     scratch: Path, tables: list[str], runs: int, scale: float, delay_ms: int | None = None
 ) -> None:
     titles = ["Table", "Tool", "Seconds", "CPU, s", "serac's time / this", "serac's CPU / this"]
-    titles += ["Peak MiB", "Servers' CPU, s"]
+    titles += ["Peak MiB", "Servers' CPU, s", "Limit, s"]
     print_header(*titles, *(["Proxies' CPU, s", "Requests"] if delay_ms else []))
     with two_stores(scratch, delay_ms) as stores:
         for name in tables:
@@ -65,6 +71,7 @@ def _cells(runs: list[Run], seracs: list[Run]) -> list[str]:
         f"{own_cpu / cpu:.2f}",
         f"{max(each.usage.peak_mebibytes for each in runs):.0f}",
         f"{median(each.server_cpu_seconds for each in runs):.2f}",
+        f"{median(each.limit_seconds for each in runs):.2f}",
     ]
     if requests := runs[-1].requests:
         cells += [f"{median(each.proxy_cpu_seconds for each in runs):.2f}", describe(requests)]

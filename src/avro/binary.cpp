@@ -9,7 +9,7 @@ namespace {
 
 }  // namespace
 
-std::int64_t Decoder::read_long() {
+std::int64_t Decoder::read_long_varint() {
   std::uint64_t zigzag = 0;
   for (std::size_t i = 0; i < rest_.size() && i < 10; ++i) {
     const auto byte = static_cast<std::uint8_t>(rest_[i]);

@@ -15,7 +15,13 @@ class Decoder {
 
   std::string_view rest() const { return rest_; }
 
-  std::int64_t read_long();
+  std::int64_t read_long() {
+    // Most are tags, counts and lengths of one byte.
+    if (rest_.empty() || (rest_.front() & 0x80) != 0) return read_long_varint();
+    const auto zigzag = static_cast<std::uint8_t>(rest_.front());
+    rest_.remove_prefix(1);
+    return (zigzag >> 1) ^ -(zigzag & 1);
+  }
   std::string_view read_fixed(std::size_t size);
   std::string_view read_bytes() { return read_fixed(static_cast<std::size_t>(read_long())); }
   // The number of items in the next block of an array or map; 0 ends it.
@@ -26,6 +32,7 @@ class Decoder {
   std::string_view read_encoded(const Type& type);
 
  private:
+  std::int64_t read_long_varint();
   void skip(const Type& type);
 
   std::string_view rest_;

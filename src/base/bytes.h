@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/buffer.h"
+
 namespace serac {
 
 constexpr std::uint64_t kKiB = 1024;
@@ -38,7 +40,7 @@ std::string big_endian(Integer value) {
 
 // A string of `size` bytes that the caller is about to fill.
 inline std::string uninitialized_string(std::size_t size) {
-  std::string buffer;
+  std::string buffer = string_with_room(size);
   buffer.resize_and_overwrite(size, [size](char*, std::size_t) { return size; });
   return buffer;
 }

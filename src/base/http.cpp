@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/buffer.h"
 #include "base/bytes.h"
 #include "base/owned.h"
 #include "base/stop.h"
@@ -29,7 +30,7 @@ std::size_t receive_body(char* bytes, std::size_t /*one*/, std::size_t size, voi
   if (response.body.empty()) {
     const auto expected =
         static_cast<std::uint64_t>(parse_integer(response.header("content-length")).value_or(0));
-    response.body.reserve(std::min(expected, 256 * kMiB));
+    response.body = string_with_room(std::min(expected, 256 * kMiB));
   }
   if (response.body.size() + size > kLargestReply) return CURL_WRITEFUNC_ERROR;
   response.body.append(bytes, size);

@@ -14,8 +14,6 @@
 namespace serac {
 namespace {
 
-constexpr std::size_t kTablesAtOnce = 8;
-
 // Compares one table's columns, partitions, files and row counts with Hive's.
 class TableCheck {
  public:

@@ -5,11 +5,6 @@
 #include "migrate/renames.h"
 
 namespace serac {
-namespace {
-
-constexpr std::size_t kTablesAtOnce = 8;
-
-}  // namespace
 
 Migrator::Migrator(Migration migration, Observer& listener, std::optional<TransferLimits> limits)
     : job(std::move(migration)),

@@ -107,7 +107,8 @@ class Planner {
   void read_list(const Snapshot& snapshot) {
     if (!snapshot.manifest_list.empty()) check_path(snapshot.manifest_list);
     std::vector<ManifestFile> manifests = in_.source.manifests_of(snapshot);
-    refuse_if_cut_short(snapshot, manifests);
+    // Some writers' summaries count too many files, which is no reason to refuse a copy.
+    if (manifests.empty()) check_list_is_whole(snapshot, manifests);
     const std::scoped_lock lock(mutex_);
     for (ManifestFile& manifest : manifests) {
       const Hash128 key = in_.inventory.key_of_translation(manifest.path);
@@ -115,14 +116,6 @@ class Planner {
         new_manifests_.push_back(std::move(manifest));
       }
     }
-  }
-
-  // A list that ends after its header is sound Avro, and would pass for an empty table.
-  void refuse_if_cut_short(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests) const {
-    if (!manifests.empty() || snapshot.total_data_files <= 0) return;
-    fail(Fault::kDamaged, "{} lists no manifests, but its snapshot has {}: it may be cut short",
-         snapshot.manifest_list,
-         count_of(static_cast<std::uint64_t>(snapshot.total_data_files), "data file"));
   }
 
   PlannedManifest read_manifest(const ManifestFile& manifest) {

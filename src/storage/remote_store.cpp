@@ -34,8 +34,9 @@ std::unique_ptr<WriteBatch> RemoteStore::begin_batch(const std::string& /*root*/
 bool RemoteStore::copy(const std::string& path, const CopySource& source, const WriteOptions& options) {
   if (source.info.size > kLargestWholeFile) return copy_in_parts(path, source, options);
   bool created = false;
-  source.for_each_part({.size = kLargestWholeFile, .in_memory = true, .in_order = true},
-                       [&](std::size_t, ByteRange all) { created = put(path, source.read(all), options); });
+  source.for_each_part(
+      {.size = kLargestWholeFile, .in_memory = true, .in_order = true},
+      [&](std::size_t, ByteRange all) { created = put(path, source.read(all).bytes(), options); });
   return created;
 }
 

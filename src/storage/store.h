@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/buffer.h"
+
 namespace serac {
 
 struct FileInfo {
@@ -54,7 +56,7 @@ class CopySource {
 
   virtual void for_each_part(Parts parts, const std::function<void(std::size_t, ByteRange)>& move) const = 0;
   // Throws if the file has changed since `info` was taken.
-  std::string read(ByteRange range) const;
+  Buffer read(ByteRange range) const;
 
   const Store& store;
   const std::string path;

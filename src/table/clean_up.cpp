@@ -27,16 +27,6 @@ std::string notes_folder(const Json& metadata) {
 // In the order of deletion, so that what is left after a crash still leads to all the rest.
 enum class Level : std::uint8_t { kFile, kManifest, kList };
 
-// A list that ends with a block is sound Avro, and the files that it has lost would pass for spent.
-void refuse_if_cut_short(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests) {
-  std::int64_t entries = 0;
-  for (const ManifestFile& manifest : manifests)
-    entries += manifest.entry_count.value_or(snapshot.total_data_files);
-  if (entries < snapshot.total_data_files)
-    fail(Fault::kDamaged, "{} has fewer files than its snapshot: it may be cut short",
-         snapshot.manifest_list);
-}
-
 // Visits each file that tables reach, once across all of them.
 class Walk {
  public:
@@ -65,7 +55,7 @@ class Walk {
       if (!snapshot.manifest_list.empty() && !is_new(Level::kList, snapshot.manifest_list, 0)) return;
       std::vector<ManifestFile> manifests;
       reading([&] { manifests = read_manifests_of(snapshot, storage_); });
-      if (must_be_whole) refuse_if_cut_short(snapshot, manifests);
+      if (must_be_whole) check_list_is_whole(snapshot, manifests);
       std::erase_if(manifests, [&](const ManifestFile& manifest) {
         return !is_new(Level::kManifest, manifest.path, 0);
       });

@@ -74,6 +74,7 @@ Copier::Copier(const Storage& source, Storage& target, const Strings& roots, Tra
 Copier::~Copier() {
   // If this fails, the next run copies them again.
   ignoring_errors([&] { flush(); });
+  free_spare_buffers();
 }
 
 WriteBatch& Copier::batch_for(const std::string& path) {
@@ -161,11 +162,12 @@ bool Copier::copy_whole(const CopyTask& task, FileInfo& original) {
   resources_.throttle(task.size);
   resources_.with_memory(task.size, [&] {
     // One byte more than recorded shows a longer file without reading all of it.
-    const Chunk chunk = source_.at(task.from).read(task.from, ByteRange{0, task.size + 1});
+    Chunk chunk = source_.at(task.from).read(task.from, ByteRange{0, task.size + 1});
     original = {.size = chunk.bytes.size(), .version = chunk.version};
     if (original.size != task.size) check_size(task, source_.stat(task.from).value_or(original).size);
     check_size(task, original.size);
-    copied = batch_for(task.to).put(task.to, chunk.bytes, {task.replace, origin_stamp(task, original)});
+    const Buffer buffer(std::move(chunk.bytes));
+    copied = batch_for(task.to).put(task.to, buffer.bytes(), {task.replace, origin_stamp(task, original)});
   });
   if (copied) on_bytes_(task.size);
   return copied;

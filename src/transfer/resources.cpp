@@ -33,11 +33,13 @@ void TransferResources::with_memory(std::uint64_t bytes, const std::function<voi
     memory_freed_.wait(lock,
                        [&] { return memory_in_use_ == 0 || memory_in_use_ + bytes <= kMemoryForBuffers; });
     memory_in_use_ += bytes;
+    // Each wakes the next, since waking all would wake a hundred threads for one buffer.
+    if (memory_in_use_ < kMemoryForBuffers) memory_freed_.notify_one();
   }
   const auto release = [&] {
     const std::scoped_lock lock(mutex_);
     memory_in_use_ -= bytes;
-    memory_freed_.notify_all();
+    memory_freed_.notify_one();
   };
   try {
     throw_if_stopped();

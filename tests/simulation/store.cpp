@@ -26,7 +26,7 @@ class Batch : public WriteBatch {
   }
 
   bool copy(const std::string& path, const CopySource& source, const WriteOptions& options) override {
-    return put(path, source.read({0, source.info.size}), options);
+    return put(path, source.read({0, source.info.size}).bytes(), options);
   }
 
   void flush() override {

@@ -72,7 +72,8 @@ bool AzureStore::copy_in_parts(const std::string& path, const CopySource& source
   const auto block_id = [&](std::size_t index) { return to_base64(cat("{}-{:05}", upload, index)); };
   const std::uint64_t part_size = part_size_for(source.info.size);
   source.for_each_part({part_size, true, false}, [&](std::size_t index, ByteRange range) {
-    const std::string bytes = source.read(range);
+    const Buffer buffer = source.read(range);
+    const std::string_view bytes = buffer.bytes();
     client_.send({"PUT",
                   path,
                   {{"comp", "block"}, {"blockid", block_id(index)}},

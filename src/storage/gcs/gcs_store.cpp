@@ -125,7 +125,8 @@ bool GcsStore::copy_in_parts(const std::string& path, const CopySource& source, 
   if (!response.ok()) return false;
   const std::string session = response.header("location");
   source.for_each_part({kLargestWholeFile, true, true}, [&](std::size_t, ByteRange range) {
-    const std::string bytes = source.read(range);
+    const Buffer buffer = source.read(range);
+    const std::string_view bytes = buffer.bytes();
     // The server may keep less than it was sent, and says how much.
     for (std::uint64_t done = range.offset;
          done < range.offset + range.length && response.status != kPreconditionFailed;) {
@@ -134,7 +135,7 @@ bool GcsStore::copy_in_parts(const std::string& path, const CopySource& source, 
                       {"PUT",
                        session,
                        {{"Content-Range", part}, {"Content-Type", "application/octet-stream"}},
-                       std::string_view(bytes).substr(done - range.offset)},
+                       bytes.substr(done - range.offset)},
                       {kResumeIncomplete, kPreconditionFailed});
       if (response.status != kResumeIncomplete) break;
       const auto kept = static_cast<std::uint64_t>(

@@ -95,7 +95,8 @@ bool HdfsStore::copy_in_parts(const std::string& path, const CopySource& source,
     // An append that failed may have added any part of its bytes, so the file starts again.
     RetryPolicy{.retries = 2}.run([&] {
       source.for_each_part({kAppendSize, true, true}, [&](std::size_t index, ByteRange range) {
-        const std::string bytes = source.read(range);
+        const Buffer buffer = source.read(range);
+        const std::string_view bytes = buffer.bytes();
         if (index == 0) return create(hidden, bytes);
         client_.send_once({"POST", hidden, "APPEND", {}, bytes});
       });

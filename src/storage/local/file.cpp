@@ -66,7 +66,8 @@ FileInfo File::info() const {
 std::string File::origin() const {
   std::array<char, 128> buffer{};
   const ssize_t size = fgetxattr(descriptor_, kOriginAttribute, buffer.data(), buffer.size());
-  const std::string_view stamp(buffer.data(), size < 0 ? 0 : static_cast<std::size_t>(size));
+  if (size <= 0) return "";
+  const std::string_view stamp(buffer.data(), static_cast<std::size_t>(size));
   const std::string written = info().version + ":";
   return stamp.starts_with(written) ? std::string(stamp.substr(written.size())) : "";
 }

@@ -20,6 +20,8 @@ namespace serac {
 namespace {
 
 constexpr double kPublishEverySeconds = 1;
+// One thread publishes while the others copy, which leaves little for the end, when they would idle.
+constexpr std::size_t kPublishEveryFiles = 1024;
 // syncfs also waits for everyone else's writes, so a few files are synced one by one.
 constexpr std::size_t kMostSyncedSingly = 12;
 constexpr std::uint64_t kPartSize = 4 * kMiB;
@@ -119,7 +121,7 @@ class StagedBatch : public WriteBatch {
       source.for_each_part({.size = local ? kPartSize : 4 * kPartSize, .in_memory = !local, .in_order = true},
                            [&](std::size_t, ByteRange range) {
                              if (!original || !file.copy_from(*original, range))
-                               file.write(source.read(range));
+                               file.write(source.read(range).bytes());
                              if (source.info.size > kMiB) file.start_writeback(range);
                            });
       if (original && original->info().version != source.info.version) {
@@ -150,12 +152,12 @@ class StagedBatch : public WriteBatch {
       fill(file);
       file.stamp(options.origin);
     }
-    {
-      const std::scoped_lock lock(mutex_);
-      staged_.push_back(std::move(staged));
-    }
+    std::unique_lock adding(mutex_);
+    staged_.push_back(std::move(staged));
+    const bool has_many = staged_.size() >= kPublishEveryFiles;
+    adding.unlock();
     if (const std::unique_lock lock(publishing_, std::try_to_lock);
-        lock && steady_seconds() - published_at_ > kPublishEverySeconds) {
+        lock && (has_many || steady_seconds() - published_at_ > kPublishEverySeconds)) {
       publish();
     }
     return true;

@@ -4,8 +4,8 @@
 
 namespace serac {
 
-// Writes files into a folder of its own below ROOT/.serac-staging. About once a second it syncs
-// what has gathered and gives it its names, so that a thousand files cost one sync and a killed
+// Writes files into a folder of its own below ROOT/.serac-staging. Every second or thousand files it
+// syncs what has gathered and gives it its names, so that many files cost one sync and a killed
 // run loses little. It clears what dead runs left there.
 std::unique_ptr<WriteBatch> begin_staged_batch(const std::string& root);
 

@@ -81,7 +81,8 @@ bool S3Store::copy_on_server(const std::string& path, const CopySource& source, 
 
 bool S3Store::copy_in_parts(const std::string& path, const CopySource& source, const WriteOptions& options) {
   return upload_parts(path, source, options, false, [&](S3Request request, ByteRange range) {
-    const std::string bytes = source.read(range);
+    const Buffer buffer = source.read(range);
+    const std::string_view bytes = buffer.bytes();
     const std::string checksum = checksums_ ? checksum_of(bytes) : "";
     if (checksums_) request.headers.emplace_back("x-amz-checksum-crc32", checksum);
     request.body = bytes;

@@ -42,7 +42,10 @@ void append_numeric(std::string& row, const ValueType& type, const CellMaker& ma
   for (bytes.remove_prefix(8); places > 0;
        places -= 4, bytes.remove_prefix(std::min<std::size_t>(bytes.size(), 2))) {
     const auto taken = static_cast<std::size_t>(std::min(places, 4));
-    unscaled = (unscaled * kPowers[taken]) + (load_big_endian<std::uint16_t>(bytes) / kPowers[4 - taken]);
+    if (__builtin_mul_overflow(unscaled, kPowers[taken], &unscaled) ||
+        __builtin_add_overflow(unscaled, load_big_endian<std::uint16_t>(bytes) / kPowers[4 - taken],
+                               &unscaled))
+      fail(Fault::kDamaged, "a numeric is larger than its type");
   }
   append_cell(row, decimal_value(sign == 0 ? unscaled : -unscaled));
 }
