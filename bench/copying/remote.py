@@ -21,7 +21,7 @@ _NO_NEEDLESS_REQUESTS = (
     " --s3-no-check-bucket --s3-no-head --s3-no-head-object"
 )
 _TUNING = {
-    "small": "--transfers=64 --checkers=64",
+    "small": "--transfers=128 --checkers=128",
     "large": "--transfers=16 --checkers=16",
 }
 

@@ -1,3 +1,6 @@
+#include <memory>
+#include <mutex>
+
 #include "api/router.h"
 #include "config/document.h"
 
@@ -40,9 +43,14 @@ void add_kind(Router& router, std::string_view kind) {
              [=](const Call& call) { return save(call, call.body, ""); });
   router.add(cat("GET /api/v1/{}/{{}}", kind), Role::kViewer,
              [=](const Call& call) { return Response::json(call.service.describe(named(call))); });
-  router.add(cat("PUT /api/v1/{}/{{}}", kind), writer,
-             [=](const Call& call) { return save(call, call.body, named(call).id); });
+  // A patch is made on what it read, so nothing may change that meanwhile.
+  const auto editing = std::make_shared<std::mutex>();
+  router.add(cat("PUT /api/v1/{}/{{}}", kind), writer, [=](const Call& call) {
+    const std::scoped_lock lock(*editing);
+    return save(call, call.body, named(call).id);
+  });
   router.add(cat("PATCH /api/v1/{}/{{}}", kind), writer, [=](const Call& call) {
+    const std::scoped_lock lock(*editing);
     const Object object = named(call);
     return save(call, merged(object.to_json(), call.body), object.id);
   });

@@ -10,9 +10,9 @@ namespace serac {
 namespace {
 
 constexpr std::size_t kSmallestKept = kMiB;
-constexpr std::size_t kLargestKept = 32 * kMiB;
-// A buffer is mostly taken again at once.
-constexpr std::size_t kMostKept = 8;
+constexpr std::size_t kLargestKept = 17 * kMiB;
+// As many as there are parts in flight.
+constexpr std::size_t kMostKept = 24;
 
 struct Spares {
   Spares() { strings.reserve(kMostKept); }
@@ -48,6 +48,8 @@ std::string string_with_room(std::size_t size) {
     if (fitting != kept.strings.end()) {
       result = std::move(*fitting);
       kept.strings.erase(fitting);
+    } else if (!kept.strings.empty()) {
+      kept.strings.erase(kept.strings.begin());  // Else those of odd sizes would pile up.
     }
   }
   result.reserve(size);

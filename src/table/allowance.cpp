@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "base/deadline.h"
 #include "base/error.h"
 #include "base/stop.h"
 
@@ -11,25 +12,13 @@ namespace {
 constexpr double kCheckEverySeconds = 0.25;
 
 // Whether `work` got to its end.
-bool run_until(const std::function<bool()>& must_pause, const std::function<void()>& work) {
+bool run_unless(const std::function<bool()>& must_pause, const std::function<void()>& work) {
   std::stop_source pause;
-  const std::stop_callback pass_on(current_stop_token(), [&] { pause.request_stop(); });
-  const std::jthread guard([&](const std::stop_token& done) {
-    const StopScope until_done(done);
-    // It is stopped when the work ends.
-    ignoring_errors([&] {
-      while (!must_pause()) sleep_seconds(kCheckEverySeconds);
-      pause.request_stop();
-    });
+  const std::jthread guard = in_background([&] {
+    while (!must_pause()) sleep_seconds(kCheckEverySeconds);
+    pause.request_stop();
   });
-  try {
-    const StopScope pausable(pause.get_token());
-    work();
-    return true;
-  } catch (const Error& error) {
-    if (error.fault() != Fault::kStopped) throw;
-    return false;
-  }
+  return run_until(pause.get_token(), work);
 }
 
 }  // namespace
@@ -52,7 +41,7 @@ void run_within_limits(const Limits& limits, const std::function<std::uint64_t()
   const auto reason = [&] { return reason_to_pause(limits, now_ms(), bytes_today()); };
   for (std::string told;; sleep_seconds(kCheckEverySeconds)) {
     if (const std::string now = reason(); now != told) paused(told = now);
-    if (told.empty() && run_until([&] { return !reason().empty(); }, work)) return;
+    if (told.empty() && run_unless([&] { return !reason().empty(); }, work)) return;
   }
 }
 

@@ -1,4 +1,7 @@
 #include "simulation/tables.h"
+
+#include <algorithm>
+
 #include "base/bytes.h"
 #include "iceberg/columnar/parquet_writer.h"
 #include "iceberg/metadata.h"
@@ -35,14 +38,19 @@ DataFile write_rows(Storage& storage, const std::string& path, const std::vector
   return writer.finish({.path = path}, storage);
 }
 
-Rows rows_of_whole_table(const Catalog& catalog, const CatalogEntry& entry) {
+namespace {
+
+World::Reading read_whole_table(const Catalog& catalog, const CatalogEntry& entry) {
+  World::Reading reading;
   const auto require = [&](const std::string& path, std::optional<std::uint64_t> size) {
     const std::optional<FileInfo> found = catalog.storage().stat(path);
     if (!path_below(catalog.identity(), path))
       fail(Fault::kDamaged, "{} points outside its site, at {}", entry.metadata_location, path);
     if (!found || found->size != size.value_or(found->size))
       fail(Fault::kDamaged, "{} is missing or of another size", path);
+    reading.versions[path] = World::current().files.at(path).version;
   };
+  require(entry.metadata_location, std::nullopt);
   for (const Snapshot& snapshot : TableMetadata(entry.metadata).snapshots) {
     require(snapshot.manifest_list, std::nullopt);
     for (const ManifestFile& manifest : read_manifests_of(snapshot, catalog.storage())) {
@@ -52,10 +60,23 @@ Rows rows_of_whole_table(const Catalog& catalog, const CatalogEntry& entry) {
       });
     }
   }
-  Rows rows;
   for (const Json& row : read_first_rows(entry.metadata, catalog.storage(), 100'000))
-    rows.insert(cat("{} {}", row.items().at(0).text(), row.items().at(1).text()));
-  return rows;
+    reading.rows.insert(cat("{} {}", row.items().at(0).text(), row.items().at(1).text()));
+  return reading;
+}
+
+}  // namespace
+
+Rows rows_of_whole_table(const Catalog& catalog, const CatalogEntry& entry) {
+  World& world = World::current();
+  const auto is_unchanged = [&](const auto& read) {
+    const auto file = world.files.find(read.first);
+    return file != world.files.end() && file->second.version == read.second;
+  };
+  World::Reading& reading = world.readings[entry.metadata_location];
+  if (reading.versions.empty() || !std::ranges::all_of(reading.versions, is_unchanged))
+    reading = read_whole_table(catalog, entry);
+  return reading.rows;
 }
 
 }  // namespace serac::simulation

@@ -65,10 +65,17 @@ class World {
     std::string origin;
   };
 
+  // What a table held when it was last read, and the version of each file that it reached.
+  struct Reading {
+    std::map<std::string, std::int64_t> versions;
+    std::multiset<std::string> rows;
+  };
+
   const Plan plan;
   std::map<std::string, File> files;
   std::map<std::string, std::map<TableId, std::string>> pointers;  // By warehouse.
   std::map<std::string, std::set<Namespace>> namespaces;
+  std::map<std::string, Reading> readings;  // By metadata file.
   std::optional<HiveTable> hive_table;
   std::vector<HiveFolder> hive_partitions;
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from servers.mysql import MySql
 from support.job import Job
 
 from .checks import assert_same_table
@@ -55,3 +56,15 @@ def test_a_wrong_password_is_reported_without_showing_it(sites, source):
 
     assert "Access denied" in output
     assert "not-the-one" not in output
+
+
+@pytest.mark.full
+def test_a_server_without_tls_is_refused_however_tls_is_asked_for(sites, source):
+    source.create_table()
+    with MySql(tls=False) as server:
+        target = sites.mysql("target", server)
+        uri = target.properties["uri"]
+        for option in ("sslMode=REQUIRED", "sslmode=require", "requireSSL=true"):
+            target.properties["uri"] = f"{uri}?{option}"
+
+            assert "offers no TLS" in Job(source, target).run(exit_code=(1, 2)).output
