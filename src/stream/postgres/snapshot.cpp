@@ -1,10 +1,12 @@
 #include "stream/postgres/snapshot.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/bytes.h"
 #include "base/error.h"
 #include "stream/postgres/binary_values.h"
+#include "stream/postgres/copy_format.h"
 #include "stream/postgres/slot.h"
 
 namespace serac::stream::postgres {
@@ -14,40 +16,13 @@ constexpr std::int64_t kFewestPages = 2048;
 constexpr std::int64_t kMostPages = 24'576;
 constexpr std::uint64_t kUsualPageBytes = 8 * kKiB;
 
-// COPY writes no other escapes than these, and a doubled backslash.
-void unescape(std::string_view field, std::string& text) {
-  constexpr std::string_view kLetters = "bfnrtv";
-  constexpr std::string_view kMeanings = "\b\f\n\r\t\v";
-  text.clear();
-  for (std::size_t at = field.find('\\'); at != std::string_view::npos && at + 1 < field.size();
-       at = field.find('\\')) {
-    const std::size_t known = kLetters.find(field[at + 1]);
-    text += field.substr(0, at);
-    text += known == std::string_view::npos ? field[at + 1] : kMeanings[known];
-    field.remove_prefix(at + 2);
-  }
-  text += field;
-}
-
 void copy_binary_rows(Connection& connection, const std::string& select,
                       const std::vector<const SourceColumn*>& columns, const std::vector<CellMaker>& makers,
                       const RowVisitor& visit) {
   std::string row;
-  std::size_t header = 19;
+  bool is_first = true;
   const std::function<void(std::string_view)> take_tuple = [&](std::string_view tuple) {
-    const auto take = [&](std::size_t count) {
-      if (count > tuple.size()) fail(Fault::kDamaged, "COPY has sent a row that is cut short");
-      return std::exchange(tuple, tuple.substr(count)).substr(0, count);
-    };
-    take(std::exchange(header, 0));
-    if (load_big_endian<std::int16_t>(take(2)) < 0) return;  // The trailer.
-    row.clear();
-    for (std::size_t index = 0; index < columns.size(); ++index) {
-      const auto length = load_big_endian<std::int32_t>(take(4));
-      length < 0 ? append_length(row, Cell::kNull)
-                 : append_binary(row, *columns[index], makers[index], take(static_cast<std::size_t>(length)));
-    }
-    visit(row);
+    if (parse_copy_tuple(tuple, std::exchange(is_first, false), columns, makers, row)) visit(row);
   };
   connection.start_copy(cat("COPY ({}) TO STDOUT (FORMAT binary)", select));
   while (connection.receive(take_tuple)) connection.wait(100);
@@ -58,23 +33,8 @@ void copy_binary_rows(Connection& connection, const std::string& select,
 void copy_rows(Connection& connection, const std::string& select, const std::vector<CellMaker>& makers,
                const RowVisitor& visit) {
   std::string row;
-  std::string text;
   const std::function<void(std::string_view)> take_line = [&](std::string_view line) {
-    line.remove_suffix(line.ends_with('\n') ? 1 : 0);
-    const bool has_escapes = line.contains('\\');
-    row.clear();
-    for (const CellMaker& maker : makers) {
-      const std::string_view field = line.substr(0, line.find('\t'));
-      line.remove_prefix(std::min(field.size() + 1, line.size()));
-      if (!has_escapes || !field.contains('\\')) {
-        maker.append(row, field);
-      } else if (field == "\\N") {
-        append_length(row, Cell::kNull);
-      } else {
-        unescape(field, text);
-        maker.append(row, text);
-      }
-    }
+    parse_copy_line(line, makers, row);
     visit(row);
   };
   connection.start_copy(cat("COPY ({}) TO STDOUT", select));

@@ -4,6 +4,7 @@
 #include "fuzz/fuzzer.h"
 #include "stream/kafka/topic_table.h"
 #include "stream/postgres/binary_values.h"
+#include "stream/postgres/copy_format.h"
 #include "stream/postgres/decoder.h"
 #include "stream/postgres/review.h"
 #include "stream/sink/record.h"
@@ -88,6 +89,31 @@ TEST(FuzzStream, BinaryValues) {
     std::string row;
     postgres::append_binary(row, column, postgres::CellMaker("c", column.type, warnings), input.substr(2));
     std::string_view cells = row;
+    take_cell(cells);
+    EXPECT_EQ(cells, "");
+  });
+}
+
+TEST(FuzzStream, CopyRows) {
+  const postgres::SourceColumn id{1, "id", 23, {.value = postgres::ColumnType::of(23, -1)}};
+  const postgres::SourceColumn name{2, "name", 25, {.value = postgres::ColumnType::of(25, -1)}};
+  const std::vector<const postgres::SourceColumn*> columns{&id, &name};
+  std::set<std::string> warnings;
+  const std::vector<postgres::CellMaker> makers{{"id", id.type, warnings}, {"name", name.type, warnings}};
+  const std::string tuple = "\0\2\0\0\0\4\0\0\0\7"s + big_endian(std::int32_t{2}) + "ab";
+  // The first letter says what follows: a line, a header and a tuple, or a tuple.
+  const Strings samples{"L7\ta\\tb\\\\\n", "L\\N\t\\N\n", 'H' + std::string(19, '\0') + tuple, 'T' + tuple};
+
+  fuzz(samples, [&](std::string_view input) {
+    if (input.empty()) return;
+    std::string row;
+    if (input[0] == 'L') {
+      postgres::parse_copy_line(input.substr(1), makers, row);
+    } else if (!postgres::parse_copy_tuple(input.substr(1), input[0] == 'H', columns, makers, row)) {
+      return;
+    }
+    std::string_view cells = row;
+    take_cell(cells);
     take_cell(cells);
     EXPECT_EQ(cells, "");
   });
