@@ -48,7 +48,8 @@ fuzz: export FUZZ_SEED ?= $(shell date +%s)
 fuzz: export GTEST_FILTER = Fuzz*
 fuzz: unit-sanitized
 
-system: build $(TEST_TOOLS) $(JARS)
+# The conformance suites, which the system tests run against each server, are among the unit tests.
+system: build unit $(TEST_TOOLS) $(JARS)
 	$(PYTEST) -m "not full" $(ARGS)
 
 # A service may be killed before it can fail, so the reports decide as well as the tests.

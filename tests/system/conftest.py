@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "stream.stream")
 
 from support import environment  # noqa: E402
 from support.hard_tables import HardTables, SparkTable  # noqa: E402

@@ -114,7 +114,8 @@ def test_names_pass_through_the_urls_of_the_endpoint(source, target):
 
 
 def test_a_streams_names_and_keys_pass_through_sql(target):
-    table, key = '"x\'); DROP TABLE items; --"', '"it\'s ""a"" \\ key"'
+    awkward = "x'); DROP TABLE items; --"
+    table, key = f'"{awkward}"', '"it\'s ""a"" \\ key"'
     with Postgres(**SETTINGS) as server, Database(server) as database:
         database.sql("CREATE TABLE items (id int PRIMARY KEY); INSERT INTO items VALUES (1)")
         database.sql(f"CREATE TABLE {table} ({key} text PRIMARY KEY, stock int)")
@@ -128,7 +129,7 @@ def test_a_streams_names_and_keys_pass_through_sql(target):
 
         assert stream.verify().statuses == {
             "app.items": "consistent",
-            f"app.{NAMES[0]}": "consistent",
+            f"app.{awkward}": "consistent",
         }
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.register_assert_rewrite("stream.stream", "stream.cases")
+pytest.register_assert_rewrite("stream.cases")
 
 from support.postgres import Postgres  # noqa: E402
 
