@@ -41,10 +41,11 @@ def command_line(pid: int) -> list[str]:
 def family(pid: int) -> list[int]:
     """A process and its descendants, parents first."""
     children = defaultdict(list)
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            parent = stat.read_text(errors="replace").rpartition(")")[2].split()[1]
-            children[int(parent)].append(int(stat.parent.name))
+    for process in Path("/proc").iterdir():  # glob() fails on a process that ends meanwhile.
+        if process.name.isdigit():
+            with suppress(OSError):
+                stat = (process / "stat").read_text(errors="replace")
+                children[int(stat.rpartition(")")[2].split()[1])].append(int(process.name))
     found = [pid]
     for member in found:
         found += children[member]

@@ -194,6 +194,7 @@ def started_cluster(minio, other_minio):
 @pytest.fixture
 def cluster(started_cluster):
     started_cluster.replace_dead_workers()
+    wait_gently(lambda: not started_cluster.status()["activeapps"], "the cluster is free")
     return started_cluster
 
 
