@@ -49,8 +49,13 @@ auto abandon_on_stop(Call call) {
   if (!current_stop_token().stop_possible()) return call();
   std::packaged_task<decltype(call())()> task(std::move(call));
   auto result = task.get_future();
-  std::thread(std::move(task)).detach();
-  while (result.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) throw_if_stopped();
+  std::thread worker(std::move(task));
+  while (result.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+    if (!current_stop_token().stop_requested()) continue;
+    worker.detach();
+    throw_if_stopped();
+  }
+  worker.join();  // So that what the call threw is this thread's alone.
   return result.get();
 }
 

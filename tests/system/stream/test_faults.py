@@ -91,7 +91,8 @@ class TestTheOldestSupportedServer:
     CASES = row_cases.CASES | schema_cases.CASES
 
     @pytest.fixture(scope="class")
-    def server(self):
+    @classmethod
+    def server(cls):
         with Postgres(programs=ENVS / "postgres14" / "bin", **SETTINGS) as running:
             yield running
 
