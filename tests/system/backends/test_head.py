@@ -152,4 +152,4 @@ def test_a_hundred_rows_are_shown_however_many_deleted_ones_come_first(spark_tab
     ids = [row[0] for row in head(spark_table.site, ORDERS)["rows"]]
 
     assert len(set(ids)) == len(ids) == 100
-    assert set(ids) <= set(spark_table.ids())
+    assert set(ids) <= set(range(99_001, 100_000, 2))  # Spark would take minutes to read them.
