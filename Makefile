@@ -57,7 +57,8 @@ races: RACE_REPORTS := $(CURDIR)/build/races/reports
 races: build/races/build.ninja $(TEST_TOOLS) $(JARS)
 	$(WITH_BUILD_TOOLS) cmake --build --preset races --target serac
 	rm -rf "$(RACE_REPORTS)" && mkdir "$(RACE_REPORTS)"
-	SERAC_BIN=build/races/serac TSAN_OPTIONS="log_path='$(RACE_REPORTS)/race'" \
+	SERAC_BIN=build/races/serac \
+		TSAN_OPTIONS="log_path='$(RACE_REPORTS)/race' suppressions='$(CURDIR)/tests/races.supp'" \
 		$(PYTEST) $(SERVICE_TESTS) -m "not full" $(ARGS)
 	! grep --recursive --no-filename '' "$(RACE_REPORTS)"
 
