@@ -59,7 +59,7 @@ std::vector<TableReport> Group::rejoin(Relay& relay) {
     std::erase_if(reports, [](const TableReport& report) { return report.status == TableStatus::kFailed; });
     reports.append_range(relay.catch_up({}));
   }
-  // A table that still fails waits for the operator; a site that has gone away again does not count.
+  // A table that still fails does not keep the site away; a site that has gone away again does.
   relay.look_at_secondary();
   set_secondary_state(relay, SecondaryState::kNew, SecondaryState::kReady);
   set_secondary_state(relay, SecondaryState::kAway, SecondaryState::kUnverified);
@@ -68,7 +68,9 @@ std::vector<TableReport> Group::rejoin(Relay& relay) {
     Observer silent;
     report_damage(relay.check({.repair = true}, silent));
     refresh();
-    set_secondary_state(relay, SecondaryState::kUnverified, SecondaryState::kReady);
+    // At a ready secondary, stranded commits would pass for an intruder's.
+    if (!relay.is_yet_to_set_aside())
+      set_secondary_state(relay, SecondaryState::kUnverified, SecondaryState::kReady);
   }
   relay.save();
   return reports;
@@ -103,8 +105,15 @@ void Group::follow_epoch(Relay& relay, const OperationOptions& options, bool has
   };
   const std::shared_ptr<void> withdraw(nullptr, [&](void*) { offer_queue(nullptr); });
   const std::jthread rejoiner = in_background([&] {
+    const auto rejoin_until_ready = [&] {
+      for (rejoin(relay); relay.sets_aside(); rejoin(relay)) {
+        do {
+          sleep_seconds(poll_seconds);
+        } while (relay.is_yet_to_set_aside());
+      }
+    };
     std::string told;
-    while (const auto failure = failure_of([&] { rejoin(relay); })) {
+    while (const auto failure = failure_of(rejoin_until_ready)) {
       if (std::exchange(told, *failure) != *failure)
         observer_.warned("the secondary cannot rejoin yet: " + *failure);
       sleep_seconds(poll_seconds);

@@ -112,6 +112,19 @@ bool Relay::sets_aside() const {
          (now.secondary_state == SecondaryState::kAway || now.secondary_state == SecondaryState::kUnverified);
 }
 
+bool Relay::is_yet_to_set_aside() const {
+  for (const auto& [id, table] : tally_.progress().tables) {
+    if (table.error.empty()) continue;
+    bool is_clear = false;
+    failure_of([&] {
+      const std::optional<CatalogEntry> entry = route_.target.load(id);
+      is_clear = !entry || is_replicated_state(id, *entry);
+    });
+    if (!is_clear) return true;
+  }
+  return false;
+}
+
 void Relay::require_own_epoch() const {
   if (ledger_.last_view().record.value_or(record_).epoch > record_.epoch)
     fail(Fault::kTransient, "the group has switched");

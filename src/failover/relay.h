@@ -40,12 +40,15 @@ class Relay {
   void read_stored_timestamp();
   std::int64_t stored_timestamp_ms() const { return stored_through_ms_; }
 
+  // Until the secondary is ready, what it alone has is stranded, and is set aside unasked.
+  bool sets_aside() const;
+  // Whether a failing table may still hold stranded commits at the secondary.
+  bool is_yet_to_set_aside() const;
+
   std::vector<CheckReport> check(const CheckOptions& options, Observer& observer);
 
  private:
   Tally::Listing list(const Catalog& catalog);
-  // Until the secondary is ready, what it alone has is stranded, and is set aside unasked.
-  bool sets_aside() const;
   // Throws kTransient if this instance knows of a later epoch, whose primary this relay would write to.
   void require_own_epoch() const;
   std::optional<CatalogEntry> load_secondary(const TableId& id);

@@ -37,7 +37,8 @@ class Drill {
       const std::string site = world_.draw(2) == 0 ? "a" : "b";
       if (choice == 0) world_.cut_off_site = site == "a" ? "b" : "a";
       if (choice >= 6) world_.cut_off_site.clear();
-      live([&](Group& group) { choice < 3 ? switch_to(group, site, choice == 0) : write(group); });
+      const std::int64_t epoch = latest_epoch();
+      live([&](Group& group) { choice < 3 ? switch_to(group, site, choice == 0) : write(group, epoch); });
     }
     world_.calm_down();
     world_.cut_off_site.clear();
@@ -63,16 +64,27 @@ class Drill {
     });
   }
 
-  void write(Group& group) {
+  std::int64_t latest_epoch() const {
+    Observer observer;
+    return Group(config_, observer).ledger().read().record.value_or(GroupRecord{}).epoch;
+  }
+
+  void write(Group& group, std::int64_t epoch) {
     const std::int64_t id = ++last_id_;
     if (group.ledger().confirm().holder.empty()) {
       const bool is_synchronous = group.status()["synchronous_now"].boolean();
+      bool is_partitioned = false;
       group.write([&](const Roles& roles) {
+        const Ledger::View view = group.ledger().last_view();
+        const GroupRecord record = view.record.value_or(GroupRecord{});
+        is_partitioned = record.epoch < epoch && !view.errors.at(record.secondary()).empty();
         append_row(roles.primary.catalog(), id);
         return Change{.tables = {orders()}};
       });
-      promised_.insert(cat("{} row", id));
-      if (!is_synchronous) at_one_site_.insert(cat("{} row", id));
+      // An old primary that cannot reach the new one goes on acknowledging asynchronous commits.
+      const bool is_stranded = is_partitioned && !is_synchronous;
+      (is_stranded ? strandable_ : promised_).insert(cat("{} row", id));
+      if (!is_synchronous && !is_stranded) at_one_site_.insert(cat("{} row", id));
     }
     if (world_.draw(2) == 0) group.catch_up({});
   }

@@ -56,6 +56,12 @@ TEST_P(Simulation, SurvivesACrashAtEveryWrite) {
   }
 }
 
+// In these, faults outlast a rejoin's attempts to set stranded commits aside.
+TEST(RareSeeds, AFailoverGroupConverges) {
+  for (const std::uint64_t seed : {1211U, 2251U, 2564U})
+    EXPECT_EQ(play({"failover", fail_over}, {.seed = seed}).violation, "") << seed;
+}
+
 INSTANTIATE_TEST_SUITE_P(Jobs, Simulation,
                          testing::Values(Scenario{"replication", replicate}, Scenario{"failover", fail_over},
                                          Scenario{"migration", migrate}, Scenario{"stream", stream_changes}),
