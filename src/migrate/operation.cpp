@@ -23,6 +23,7 @@ namespace serac {
 namespace {
 
 constexpr int kMostAttempts = 6;
+constexpr int kMostListings = 4;
 constexpr std::string_view kNameMapping = "schema.name-mapping.default";
 
 // One try at a table: list, read footers, copy, commit.
@@ -192,11 +193,16 @@ class Attempt {
     copier.flush();
   }
 
+  // One that was moved meanwhile would pass for an empty one, and one that was added would be missed.
+  bool has_other_partitions() const {
+    if (hive_.table.partition_keys.empty()) return false;
+    return edit_.removed.empty() ? migrator_.hive.count_folders(hive_.table) != hive_.folders.size()
+                                 : migrator_.hive.folders(hive_.table) != hive_.folders;
+  }
+
   // Hive replaces files one by one, so a listing may have caught a write halfway.
   void confirm_files(bool is_patient) {
-    // A partition that was moved meanwhile would pass for an empty one.
-    if (is_patient && !edit_.removed.empty() && !hive_.table.partition_keys.empty() &&
-        migrator_.hive.folders(hive_.table) != hive_.folders)
+    if (is_patient && has_other_partitions())
       fail(Fault::kNotFound, "its partitions keep changing while they are read");
     const std::vector<HiveFile> now = hive_.list_files(source_, pool_);
     if (now == hive_.files) return;
@@ -253,6 +259,16 @@ class Attempt {
   SnapshotEdit edit_;
 };
 
+// A table that changes during every attempt may still be quiet between two listings.
+HiveState look_until_quiet(Migrator& migrator, const TableId& id, int most_listings) {
+  std::string before;
+  for (int listings = 1;; ++listings) {
+    HiveState hive(migrator.hive, migrator.source->storage(), id, migrator.resources.pool());
+    if (listings == most_listings || hive.files_fingerprint() == before) return hive;
+    before = hive.files_fingerprint();
+  }
+}
+
 void run_attempts(Migrator& migrator, const TableId& id, const OperationOptions& options,
                   TableReport& report) {
   for (int attempts = 1;; ++attempts) {
@@ -261,8 +277,9 @@ void run_attempts(Migrator& migrator, const TableId& id, const OperationOptions&
       report.start_ms = now_ms();
       report.changed_since = false;
       if (report.type != OperationType::kRename) report.warnings.clear();
-      hive.emplace(migrator.hive, migrator.source->storage(), id, migrator.resources.pool());
-      return Attempt(migrator, *hive, options, report).run(attempts < kMostAttempts / 2);
+      const bool is_patient = attempts < kMostAttempts / 2;
+      hive.emplace(look_until_quiet(migrator, id, is_patient ? 1 : kMostListings));
+      return Attempt(migrator, *hive, options, report).run(is_patient);
     } catch (const Error& error) {
       const Fault fault = error.fault();
       if (fault == Fault::kCommitUnknown) report.status = TableStatus::kReplicated;

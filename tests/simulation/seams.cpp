@@ -44,6 +44,8 @@ std::vector<HiveFolder> HiveTables::folders(const HiveTable& /*table*/) const {
   return found;
 }
 
+std::size_t HiveTables::count_folders(const HiveTable& table) const { return folders(table).size(); }
+
 CommittedWrites HiveTables::committed_writes(const TableId& /*id*/) const { return {}; }
 Strings HiveTables::constraints_and_indexes(const TableId& /*id*/) const { return {}; }
 Strings HiveTables::functions(const std::string& /*database*/) const { return {}; }

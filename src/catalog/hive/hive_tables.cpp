@@ -65,19 +65,28 @@ std::optional<HiveTable> HiveTables::table(const TableId& id) const {
                    row[table_row::kStorage][7][3].properties()};
 }
 
+Thrift HiveTables::ask_about(const TableId& id, std::string_view method, Thrift third) const {
+  return metastore_
+      .read(method, Thrift::record(
+                        {{1, metastore_.qualified(id.space.front())}, {2, id.name}, {3, std::move(third)}}))
+      .value;
+}
+
+Strings HiveTables::partition_names(const TableId& id) const {
+  return ask_about(id, "get_partition_names", Thrift::i16(-1)).texts();
+}
+
+std::size_t HiveTables::count_folders(const HiveTable& table) const {
+  return table.partition_keys.empty() ? 1 : partition_names(table.id).size();
+}
+
 std::vector<HiveFolder> HiveTables::folders(const HiveTable& table) const {
   if (table.partition_keys.empty()) return {table.folder};
-  const auto call = [&](std::string_view method, Thrift third) {
-    return metastore_
-        .read(method, Thrift::record({{1, metastore_.qualified(table.id.space.front())},
-                                      {2, table.id.name},
-                                      {3, std::move(third)}}))
-        .value;
-  };
-  const Strings names = call("get_partition_names", Thrift::i16(-1)).texts();
+  const Strings names = partition_names(table.id);
   std::vector<HiveFolder> folders;
   for (const auto batch : names | std::views::chunk(kPartitionsPerCall)) {
-    const Thrift partitions = call("get_partitions_by_names", Strings(batch.begin(), batch.end()));
+    const Thrift partitions =
+        ask_about(table.id, "get_partitions_by_names", Strings(batch.begin(), batch.end()));
     for (const Thrift& partition : partitions.items())
       folders.push_back(folder_in(partition[6], partition[1].texts()));
   }

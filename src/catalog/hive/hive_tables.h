@@ -58,12 +58,17 @@ class HiveTables {
   std::optional<HiveTable> table(const TableId& id) const;
   // For a table without partition keys, its own folder.
   std::vector<HiveFolder> folders(const HiveTable& table) const;
+  // As many as folders() would give, for far less.
+  std::size_t count_folders(const HiveTable& table) const;
   CommittedWrites committed_writes(const TableId& id) const;
   // Such as "primary key pk_orders", as far as the metastore's version has them.
   Strings constraints_and_indexes(const TableId& id) const;
   Strings functions(const std::string& database) const;
 
  private:
+  Thrift ask_about(const TableId& id, std::string_view method, Thrift third) const;
+  Strings partition_names(const TableId& id) const;
+
   Metastore metastore_;
 };
 
