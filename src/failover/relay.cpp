@@ -113,8 +113,9 @@ bool Relay::sets_aside() const {
 }
 
 bool Relay::is_yet_to_set_aside() const {
-  for (const auto& [id, table] : tally_.progress().tables) {
-    if (table.error.empty()) continue;
+  for (const auto& table : tally_.progress().tables) {
+    if (table.second.error.empty()) continue;
+    const TableId& id = table.first;
     bool is_clear = false;
     failure_of([&] {
       const std::optional<CatalogEntry> entry = route_.target.load(id);
