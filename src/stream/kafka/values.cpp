@@ -60,7 +60,7 @@ std::optional<ValueType> scalar_type(const Json& field, const Json& value) {
 // Of a two's complement number of any length.
 std::string decimal_text(std::string bytes, std::int64_t scale) {
   constexpr std::int64_t kLargestScale = 20'000;
-  if (std::abs(scale) > kLargestScale || std::ssize(bytes) > kLargestScale * 4)
+  if (scale < -kLargestScale || scale > kLargestScale || std::ssize(bytes) > kLargestScale * 4)
     fail(Fault::kDamaged, "a decimal is too long");
   const bool is_negative = !bytes.empty() && static_cast<signed char>(bytes.front()) < 0;
   for (unsigned carry = 1;
