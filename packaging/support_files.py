@@ -25,5 +25,10 @@ def write(program: Path, root: Path, command: str) -> None:
 
     manual = root / "share/doc/serac"
     (manual / "docs").mkdir(parents=True)
-    for page in (ROOT / "README.md", ROOT / "LICENSE", *ROOT.glob("docs/*.*")):
+    for page in (
+        ROOT / "README.md",
+        ROOT / "CHANGELOG.md",
+        ROOT / "LICENSE",
+        *ROOT.glob("docs/*.*"),
+    ):
         shutil.copyfile(page, manual / page.relative_to(ROOT))

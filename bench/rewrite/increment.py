@@ -9,8 +9,9 @@ spared the first copy.
 import re
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
-from tests.system.support.environment import TOOLS
+from tests.system.support.environment import SERAC, TOOLS
 
 from ..checks import check_replica
 from ..timing import Usage, measure, print_header, print_row, run, take_turns
@@ -54,7 +55,9 @@ def measure_increment(scratch: Path, runs: int, scale: float) -> None:
     _print_usage("`serac verify` of it", measure(own.serac("verify", table.folder)))
     print()
     print_race(f"{NEW_FILES} more files on {workload}", results)
-    print(f"\nserac opens {opened:,} files of the two tables for such a commit.")
+    start = median(measure([SERAC, "--version"]).seconds for _ in range(runs))
+    print(f"\nOf serac's time, {start:.3f} s go to starting the program.")
+    print(f"serac opens {opened:,} files of the two tables for such a commit.")
 
 
 def _print_usage(work: str, usage: Usage) -> None:

@@ -8,9 +8,7 @@ namespace serac {
 namespace {
 
 Json row_of(const Call& call, const std::string& table) {
-  const std::vector<Json> rows = call.service.database().select(table, "id = ?", {std::to_string(call.id())});
-  if (rows.empty()) fail(Fault::kNotFound, "there is no {} {}", table.substr(0, table.size() - 1), call.id());
-  return rows[0];
+  return call.service.database().row(table, call.id());
 }
 
 Response start_job(const Call& call, const Object& object) {

@@ -77,8 +77,10 @@ Response forget_slots(const Call& call) {
 }
 
 Response list_monitor_events(const Call& call) {
-  return call.page_of("events", {{"namespace", "namespace"}, {"table_name", "table_name"}}, "job",
-                      call.object(monitor_kind().section).id);
+  PageRequest request = call.page({{"namespace", "namespace"}, {"table_name", "table_name"}});
+  request.filters["job"] = call.object(monitor_kind().section).id;
+  request.is_by_time = true;
+  return json_response(call.service.database().page("events", request));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "config/secrets.h"
 
 namespace serac {
+namespace {
 
 Json status_to_json(const JobSummary& job) {
   const JobStatus::Summary& status = job.status;
@@ -33,6 +34,8 @@ Json status_to_json(const JobSummary& job) {
   job.job->describe(json);
   return json;
 }
+
+}  // namespace
 
 Json to_json(const JobSummary& job) {
   return Json::object({{"id", job.id},

@@ -7,7 +7,6 @@ namespace serac {
 
 // The service's state, as the API shows it.
 
-Json status_to_json(const JobSummary& job);
 // With its id, name and kind.
 Json to_json(const JobSummary& job);
 Json to_json(const JobStatus::Row& row);
@@ -19,11 +18,6 @@ Json to_json_array(const Range& items, const Convert& convert) {
   Json array = Json::array();
   for (const auto& item : items) array.push_back(std::invoke(convert, item));
   return array;
-}
-
-template <typename Report>
-Json reports_to_json(const std::vector<Report>& reports) {
-  return Json::object({{"tables", to_json_array(reports, &Report::to_json)}});
 }
 
 template <typename Report>

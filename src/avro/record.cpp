@@ -133,11 +133,6 @@ Record Record::record(FieldKey key) const {
   return {value->type, value->decoder};
 }
 
-const Type& Record::nested_type(FieldKey key) const {
-  const Type& type = type_->fields[require(key)].type->non_null();
-  return type.kind == Kind::kArray ? type.element->non_null() : type;
-}
-
 void Record::set_encoded(FieldKey key, std::string_view value) {
   const std::size_t index = require(key);
   std::string& encoded = owned_.emplace_front();

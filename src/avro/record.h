@@ -48,9 +48,6 @@ class Record {
   std::string_view bytes(FieldKey key) const;
   Record record(FieldKey key) const;
 
-  // The record type of a field, or of its items.
-  const Type& nested_type(FieldKey key) const;
-
   void set_integer(FieldKey key, std::int64_t value) { set_encoded(key, encode_long(value)); }
   void set_bytes(FieldKey key, std::string_view value) { set_encoded(key, encode_bytes(value)); }
   void set_record(FieldKey key, const Record& value);

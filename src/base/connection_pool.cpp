@@ -5,6 +5,7 @@
 #include <list>
 #include <mutex>
 
+#include "base/error.h"
 #include "base/runtime.h"
 
 namespace serac {
@@ -87,6 +88,16 @@ ConnectionLease::ConnectionLease(std::string key)
 
 ConnectionLease::~ConnectionLease() {
   ConnectionPool::instance().give_back(key_, is_kept_ ? std::move(connection_) : nullptr);
+}
+
+void ConnectionLease::use(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.fault() == Fault::kTransient) discard();
+    throw;
+  }
+  keep();
 }
 
 void ConnectionLease::discard() {

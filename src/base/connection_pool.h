@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -25,6 +26,8 @@ class ConnectionLease {
 
   // Leaves the connection to the next borrower.
   void keep() { is_kept_ = true; }
+  // Runs `work`, and then keeps the connection, or discards it after a transient error.
+  void use(const std::function<void()>& work);
   // Also closes the idle ones with this key, which have most likely broken in the same way.
   void discard();
 

@@ -101,6 +101,12 @@ std::optional<Error> failure_of(const std::function<void()>& work) {
   }
 }
 
+std::optional<Error> loss_of(const std::function<void()>& work) {
+  std::optional<Error> failure = failure_of(work);
+  if (failure && !is_loss(failure->fault())) throw Error(*failure);
+  return failure;
+}
+
 bool best_effort(std::string_view action, const std::function<void()>& work) {
   const std::optional<Error> failure = failure_of(work);
   if (failure) log_ignored(action, *failure);

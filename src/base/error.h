@@ -25,6 +25,9 @@ enum class Fault : std::uint8_t {
   kFailed,         // Anything else.
 };
 
+// Whether a file is missing or damaged, as opposed to out of reach.
+constexpr bool is_loss(Fault fault) { return fault == Fault::kNotFound || fault == Fault::kDamaged; }
+
 // The failures that have a code of their own, for what the user can do about them.
 enum class Cause : std::uint8_t {
   kTargetDiverged,
@@ -101,6 +104,9 @@ template <typename... Args>
 
 // Runs `work`, and returns what it threw. Only kStopped passes through.
 [[nodiscard]] std::optional<Error> failure_of(const std::function<void()>& work);
+
+// The same, but all that is no loss passes through.
+std::optional<Error> loss_of(const std::function<void()>& work);
 
 // For work that the caller can do without. Logs a failure as "cannot ACTION: reason", and returns
 // whether there was none. Only kStopped passes through.

@@ -77,6 +77,14 @@ std::string to_base64(std::string_view bytes) {
   return {text.begin(), text.begin() + length};
 }
 
+std::string to_base64url(std::string_view bytes) {
+  std::string text = to_base64(bytes);
+  std::ranges::replace(text, '+', '-');
+  std::ranges::replace(text, '/', '_');
+  std::erase(text, '=');
+  return text;
+}
+
 std::string from_base64(std::string_view text) {
   text = trim(text);
   const std::vector<unsigned char> input(text.begin(), text.end());

@@ -24,6 +24,8 @@ std::string_view first_characters(std::string_view utf8, std::size_t count);
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view digits);
 std::string to_base64(std::string_view bytes);
+// Without padding.
+std::string to_base64url(std::string_view bytes);
 std::string from_base64(std::string_view text);
 // Escapes all but RFC 3986's unreserved characters and those in `keep`.
 std::string percent_encode(std::string_view text, std::string_view keep = "");

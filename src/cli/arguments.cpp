@@ -89,8 +89,9 @@ void add_transfer_options(CLI::App& command, Arguments& arguments) {
 }
 
 void add_write_options(CLI::App& command, Arguments& arguments) {
-  command.add_flag("--overwrite", arguments.overwrite,
-                   "Replace a target that has something the source lacks, keeping it under a dated name");
+  command.add_flag(
+      "--overwrite", arguments.overwrite,
+      "Replace a target that has something the source lacks. Unless it is an extract, what it had is kept");
   command.add_flag("--confirm-deletions", arguments.confirm_deletions,
                    "Let a mass deletion that was held go ahead");
   command.add_flag("--dry-run", arguments.dry_run, "Print the plan and every problem, and write nothing");
@@ -409,8 +410,8 @@ void add_commands(CLI::App& program, Arguments& arguments) {
   CLI::App& run = add_command(program, run_job_command, "run", "Run a job of the config file", arguments);
   run.add_option("JOB", arguments.first, "The job's name")->required();
   run.add_flag("--once", arguments.once, "Catch a continuous job up, and exit");
-  add_choice<Engine>(run, "--engine", {"local", "spark"}, "What copies a replication's data files",
-                     arguments.engine);
+  add_choice<Engine>(run, "--engine", {"local", "spark"},
+                     "What reads and writes the data files; the job's engine by default", arguments.engine);
   add_write_options(run, arguments);
   add_transfer_options(run, arguments);
 
@@ -429,7 +430,10 @@ void add_commands(CLI::App& program, Arguments& arguments) {
                 "Check the replica against its checksums, and ask nothing of the source")
       ->excludes("--repair")
       ->excludes("--repair-source");
+  add_choice<Engine>(verify, "--engine", {"local", "spark"}, "What reads the data files; local by default",
+                     arguments.engine);
   verify.parse_complete_callback([&] {
+    arguments.engine = arguments.engine.value_or(Engine::kLocal);
     if ((arguments.check.scrub || arguments.check.repair_source) && verify.count("--depth") == 0)
       arguments.check.depth = Depth::kBytes;
   });
@@ -439,7 +443,7 @@ void add_commands(CLI::App& program, Arguments& arguments) {
   add_restore_commands(program, arguments);
   add_salvage_commands(program, arguments);
   add_stream_commands(program, arguments);
-  add_command(program, worker_command, "worker", "Copy the shard on standard input, for --engine spark",
+  add_command(program, worker_command, "worker", "Do the tasks on standard input, for --engine spark",
               arguments);
   add_explorer_commands(program, arguments);
   add_serve_command(program, arguments);

@@ -65,9 +65,7 @@ std::string describe_gaps(const std::vector<Json>& jobs, const Json& uncovered) 
 
 int act_on_job(const Arguments& arguments, std::string_view action, const Json& body) {
   const Json job = ask(arguments, "POST", format("{}/{}", path_of(find_job(arguments)), action), body);
-  print(arguments.json ? job.dump() + '\n'
-                       : format("{}: {}\n", job.string("name"), job["status"].string("state")));
-  return kExitWell;
+  return answer(arguments, job, format("{}: {}\n", job.string("name"), job["status"].string("state")));
 }
 
 }  // namespace
@@ -117,14 +115,12 @@ int apply_command(const Arguments& arguments) {
     for (const std::string& field : change["fields"].strings()) text += format("    {}\n", field);
   }
   if (text.empty() || arguments.dry_run) text += "Nothing was changed.\n";
-  print(arguments.json ? reply.dump() + '\n' : text);
-  return kExitWell;
+  return answer(arguments, reply, text);
 }
 
 int export_command(const Arguments& arguments) {
   const Json document = ask(arguments, "GET", "export");
-  print(arguments.json ? document.dump() + '\n' : to_yaml_text(document));
-  return kExitWell;
+  return answer(arguments, document, to_yaml_text(document));
 }
 
 int status_command(const Arguments& arguments) {
@@ -149,7 +145,7 @@ int status_command(const Arguments& arguments) {
     }
     text += '\n' + as_columns(rows);
   }
-  print(arguments.json ? result.dump() + '\n' : text);
+  answer(arguments, result, text);
   const bool is_well = std::ranges::all_of(jobs, [](const Json& job) {
     const Json& status = job["status"];
     return status.string("state") != "failed" && status["tables"].integer("failing") == 0 &&

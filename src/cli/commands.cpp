@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.h"
 #include "cli/jobs.h"
@@ -75,6 +76,15 @@ ReplicaRecord record_of(const Route& route, const TableId& target,
 }
 
 }  // namespace
+
+int answer(const Arguments& arguments, const Json& json, const std::string& text) {
+  print(arguments.json ? json.dump() + '\n' : text);
+  return kExitWell;
+}
+
+std::vector<Scope> scopes_of(const Arguments& arguments) {
+  return {std::from_range, arguments.scopes | std::views::transform(Scope::parse)};
+}
 
 int copy_command(const Arguments& arguments) {
   TwoSides sides(arguments);

@@ -4,6 +4,10 @@
 
 namespace serac {
 
+// Prints one or the other, as --json says, and returns kExitWell.
+int answer(const Arguments& arguments, const Json& json, const std::string& text);
+std::vector<Scope> scopes_of(const Arguments& arguments);
+
 // Each returns the exit code.
 int copy_command(const Arguments& arguments);
 int run_job_command(const Arguments& arguments);

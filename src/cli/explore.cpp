@@ -37,11 +37,6 @@ std::string section(const std::string& title, const Json& items,
   return format("\n{}\n{}", title, as_columns(rows));
 }
 
-int answer(const Arguments& arguments, const Json& json, const std::string& text) {
-  print(arguments.json ? json.dump() + '\n' : text);
-  return kExitWell;
-}
-
 }  // namespace
 
 int ls_command(const Arguments& arguments) {

@@ -60,10 +60,7 @@ Json ask_service(const Arguments& arguments) {
   Json body =
       Json::object({{"to", request.to}, {"hard", request.hard}, {"validate-only", request.validate_only}});
   if (request.accepts_missing) body.set("accept-missing", true);
-  if (request.through_ms)
-    body.set("if-replicated-through",
-             format("{}.{:03}Z", format_time(*request.through_ms, "%Y-%m-%dT%H:%M:%S"),
-                    *request.through_ms % 1000));
+  if (request.through_ms) body.set("if-replicated-through", format_exact_time(*request.through_ms));
   const Json reply = ask(arguments, "POST", path + "/failover", body);
   return reply.has("report") ? reply["report"] : reply;
 }
@@ -84,9 +81,7 @@ Json act_alone(const Arguments& arguments) {
 int failover_command(const Arguments& arguments) {
   const Json result = uses_service(arguments) ? ask_service(arguments) : act_alone(arguments);
   const bool is_status = arguments.failover.to.empty();
-  print(arguments.json ? result.dump() + '\n'
-        : is_status    ? describe_status(result)
-                       : describe_switch(result));
+  answer(arguments, result, is_status ? describe_status(result) : describe_switch(result));
   for (const std::string& warning : result["warnings"].strings())
     print_to_stderr(format("warning: {}\n", warning));
   if (result.has("error")) print_to_stderr(format("serac: {}\n", result.string("error")));

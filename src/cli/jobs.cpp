@@ -18,7 +18,7 @@ namespace {
 template <typename Report, typename IsWell>
 int conclude(const std::vector<Report>& reports, const Arguments& arguments, const IsWell& is_well) {
   if (arguments.json) {
-    print(as_json(reports));
+    print(reports_to_json(reports).dump() + '\n');
   } else if (arguments.second.empty()) {
     print(format("{}{}", arguments.dry_run ? "Nothing was written. A run would give " : "",
                  summarize(reports)));
@@ -37,8 +37,9 @@ struct ForegroundJob {
     const JobKind& kind = kind_of(definition);
     std::string noun(kind.section.singular());
     std::ranges::replace(noun, '-', ' ');
-    if (arguments.engine == Engine::kSpark && !kind.can_use_spark)
-      fail(Fault::kUsage, "'{}' is not a replication, which alone can use Spark", definition.name);
+    if (arguments.engine == Engine::kSpark && !kind.takes_transfer_limits)
+      fail(Fault::kUsage, "'{}' is a {}; only a replication, a migration or an extract can use Spark",
+           definition.name, noun);
     if (!kind.section.runs_in_foreground)
       fail(Fault::kUsage, "'{}' is a {}, which only the service runs", definition.name, noun);
     if (!kind.takes_transfer_limits) {
@@ -93,8 +94,7 @@ int run_job_command(const Arguments& arguments) {
 }
 
 int cut_over_command(const Arguments& arguments) {
-  const CutOverRequest request{{std::from_range, arguments.scopes | std::views::transform(Scope::parse)},
-                               arguments.dry_run};
+  const CutOverRequest request{scopes_of(arguments), arguments.dry_run};
   std::optional<ForegroundJob> named;
   if (!uses_service(arguments)) named.emplace(arguments);
   confirm(format("This ends the migration of {} of '{}' for good: later changes in Hive will not arrive.",
@@ -108,7 +108,7 @@ int cut_over_command(const Arguments& arguments) {
     text += as_line(
         format("{}: {}", table.string("table"),
                table.has("error") ? table.string("error") : join(table["assessment"].strings(), "; ")));
-  print(arguments.json ? reply.dump() + '\n' : text);
+  answer(arguments, reply, text);
   return std::ranges::contains(reply["tables"].items(), Json("failed"),
                                [](const Json& table) { return table["status"]; })
              ? kExitFailed

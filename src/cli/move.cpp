@@ -33,13 +33,13 @@ int move_command(const Arguments& arguments) {
   if (!arguments.dry_run &&
       std::ranges::contains(tables, MovedTable::Status::kPlanned, &MovedTable::status)) {
     show_and_confirm(
-        tables, describe_moved, Json::parse(as_json(tables)),
+        tables, describe_moved, reports_to_json(tables),
         "This moves the planned tables. Their readers and writers must then use the new catalog.",
         arguments.json);
     request.dry_run = false;
     tables = move_tables(*from.catalog, *to.catalog, request, pool);
   }
-  show_reports(tables, describe_moved, Json::parse(as_json(tables)), arguments.json);
+  show_reports(tables, describe_moved, reports_to_json(tables), arguments.json);
   return std::ranges::contains(tables, MovedTable::Status::kFailed, &MovedTable::status) ? kExitFailed
                                                                                          : kExitWell;
 }

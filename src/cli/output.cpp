@@ -5,13 +5,12 @@
 #include <cctype>
 #include <cstdio>
 #include <iostream>
+#include <ranges>
 
 #include "base/error.h"
 
 namespace serac {
 namespace {
-
-constexpr std::size_t kMaxProblemsShown = 50;
 
 void write(std::FILE* stream, std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stream);
@@ -19,15 +18,21 @@ void write(std::FILE* stream, std::string_view text) {
 }
 
 std::string list_problems(const std::vector<Problem>& problems, std::string_view label) {
-  std::string text;
-  for (std::size_t i = 0; i < std::min(problems.size(), kMaxProblemsShown); ++i) {
-    text += as_line(format("  {}{}: {}", label, problems[i].path, problems[i].reason));
-  }
-  if (problems.size() <= kMaxProblemsShown) return text;
-  return text + as_line(format("  and {} more, which --json lists", problems.size() - kMaxProblemsShown));
+  Strings lines;
+  for (const Problem& problem : problems) lines.push_back(format("{}: {}", problem.path, problem.reason));
+  return some_lines(lines, label);
 }
 
 }  // namespace
+
+std::string some_lines(const Strings& lines, std::string_view label) {
+  constexpr std::size_t kMostShown = 50;
+  std::string text;
+  for (const std::string& line : lines | std::views::take(kMostShown))
+    text += as_line(format("  {}{}", label, line));
+  if (lines.size() <= kMostShown) return text;
+  return text + as_line(format("  and {} more, which --json lists", lines.size() - kMostShown));
+}
 
 void print(std::string_view text) { write(stdout, text); }
 

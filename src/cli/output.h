@@ -42,12 +42,8 @@ std::string summarize(const std::vector<Report>& reports) {
   return format("{}{}{}\n", count_of(reports.size(), "table"), parts.empty() ? "" : ": ", join(parts, ", "));
 }
 
-template <typename Report>
-std::string as_json(const std::vector<Report>& reports) {
-  Json tables = Json::array();
-  for (const Report& report : reports) tables.push_back(report.to_json());
-  return Json::object({{"tables", std::move(tables)}}).dump() + '\n';
-}
+// The first 50, indented.
+std::string some_lines(const Strings& lines, std::string_view label);
 
 template <typename Report>
 void show_reports(const std::vector<Report>& reports, std::string (*describe_one)(const Report&),

@@ -26,9 +26,7 @@ int reset_command(const Arguments& arguments) {
   confirm_reset(arguments);
   const Json job = ask(arguments, "POST", format("migrations/{}/reset", percent_encode(arguments.first)),
                        Json::object({{"confirm", true}}));
-  print(arguments.json ? job.dump() + '\n'
-                       : format("{}: {}\n", job.string("name"), job["status"].string("state")));
-  return kExitWell;
+  return answer(arguments, job, format("{}: {}\n", job.string("name"), job["status"].string("state")));
 }
 
 }  // namespace serac

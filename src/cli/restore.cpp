@@ -19,10 +19,6 @@ JobDefinition job_named(const Arguments& arguments) {
   return load_job(arguments.config_file, arguments.first).job(arguments.first);
 }
 
-std::vector<Scope> scopes_of(const Arguments& arguments) {
-  return {std::from_range, arguments.scopes | std::views::transform(Scope::parse)};
-}
-
 std::string describe_plan(const std::vector<RestoreReport>& reports) {
   std::vector<Strings> rows{{"TABLE", "AS", "SNAPSHOT", "ROWS", "TO COPY", ""}};
   for (const RestoreReport& report : reports) {
@@ -96,7 +92,7 @@ int restore_command(const Arguments& arguments) {
   const std::vector<RestoreReport> reports =
       restore_tables(ReplicaJob(definition, arguments, shows_plan ? silent : progress), request);
   if (arguments.json) {
-    print(as_json(reports));
+    print(reports_to_json(reports).dump() + '\n');
   } else if (is_of_many) {
     print(arguments.dry_run ? describe_plan(reports) + "Nothing was written.\n" : summarize(reports));
   } else if (reports.front().status != TableStatus::kFailed && !reports.front().metadata_location.empty()) {
@@ -114,9 +110,9 @@ int history_command(const Arguments& arguments) {
   const Json history = history_to_json(job, windows);
   std::string text;
   for (const TableWindow& window : windows) text += describe_window(window, windows.size() == 1);
-  print(arguments.json ? history.dump() + '\n'
-                       : format("{}Past states take {} in the target.\n", text,
-                                format_bytes(static_cast<std::uint64_t>(history.integer("window_bytes")))));
+  answer(arguments, history,
+         format("{}Past states take {} in the target.\n", text,
+                format_bytes(static_cast<std::uint64_t>(history.integer("window_bytes")))));
   return std::ranges::any_of(windows, [](const TableWindow& window) { return window.error.has_value(); })
              ? kExitFailed
              : kExitWell;

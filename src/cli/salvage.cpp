@@ -14,17 +14,6 @@
 namespace serac {
 namespace {
 
-constexpr std::size_t kMostLinesShown = 50;
-
-std::string some_lines(const Strings& lines, std::string_view label) {
-  std::string text;
-  for (const std::string& line : lines | std::views::take(kMostLinesShown))
-    text += as_line(format("  {}{}", label, line));
-  return lines.size() > kMostLinesShown
-             ? text + as_line(format("  and {} more, which --json lists", lines.size() - kMostLinesShown))
-             : text;
-}
-
 std::string describe_fsck(const FsckReport& report) {
   const Inspection& found = report.found;
   Strings problems;
@@ -127,12 +116,12 @@ int fsck_command(const Arguments& arguments) {
     return report.status == FsckReport::Status::kDamaged && !report.error;
   };
   if (request.salvage && request.dry_run && std::ranges::any_of(reports, can_be_salvaged)) {
-    show_and_confirm(reports, describe_fsck, Json::parse(as_json(reports)),
+    show_and_confirm(reports, describe_fsck, reports_to_json(reports),
                      "This salvages the damaged tables, with the losses above.", arguments.json);
     request.dry_run = false;
     reports = fsck_tables(*side.catalog, tables, request, resources);
   }
-  show_reports(reports, describe_fsck, Json::parse(as_json(reports)), arguments.json);
+  show_reports(reports, describe_fsck, reports_to_json(reports), arguments.json);
   return std::ranges::all_of(reports, &FsckReport::is_well) ? kExitWell : kExitFailed;
 }
 
@@ -175,13 +164,13 @@ int displaced_command(const Arguments& arguments) {
       pool);
   if (arguments.purge && !tables.empty()) {
     if (!arguments.yes)
-      show_and_confirm(tables, describe_displaced, Json::parse(as_json(tables)),
+      show_and_confirm(tables, describe_displaced, reports_to_json(tables),
                        "This drops the tables above, and deletes their files for good.", arguments.json);
     purge_displaced(*side.catalog, tables, pool);
   }
   std::string text;
   for (const DisplacedTable& table : tables) text += describe_displaced(table);
-  print(arguments.json ? as_json(tables) : text + summarize(tables));
+  answer(arguments, reports_to_json(tables), text + summarize(tables));
   return std::ranges::contains(tables, DisplacedTable::Status::kFailed, &DisplacedTable::status) ? kExitFailed
                                                                                                  : kExitWell;
 }

@@ -1,4 +1,7 @@
+#include <malloc.h>
+#include <algorithm>
 #include <cstdlib>
+#include <thread>
 
 #include "api/probes.h"
 #include "api/server.h"
@@ -33,6 +36,9 @@ void let_an_admin_in(Access& access) {
 }  // namespace
 
 int serve_command(const Arguments& arguments) {
+  // Each arena keeps the most that its threads ever needed, and by default there are eight for each core.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): the only other thread waits for a signal.
+  mallopt(M_ARENA_MAX, static_cast<int>(std::max(std::thread::hardware_concurrency(), 2U)));
   const Json document =
       arguments.config_file.empty() ? Json() : read_document(arguments.config_file, config_sections());
   show_ignored_failures();

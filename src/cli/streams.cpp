@@ -21,9 +21,8 @@ int resync_command(const Arguments& arguments) {
   } else {
     resync_table(stream_of(arguments), arguments.second);
   }
-  print(arguments.json ? request.dump() + '\n'
-                       : format("{} is loaded again as soon as the stream runs\n", arguments.second));
-  return kExitWell;
+  return answer(arguments, request,
+                format("{} is loaded again as soon as the stream runs\n", arguments.second));
 }
 
 int tail_command(const Arguments& arguments) {
@@ -40,11 +39,10 @@ int drop_slot_command(const Arguments& arguments) {
   const auto left = drop_slot(job);
   if (left.has_slot)
     fail(Fault::kRefused, "slot {} stays, since serac cannot tell that it made it", job.slot);
-  print(arguments.json ? Json::object({{"slot", job.slot}}).dump() + '\n'
-        : left.has_publication || !job.publication.empty()
-            ? format("slot {} is gone, and publication {} stays\n", job.slot, job.publication_name())
-            : format("slot and publication {} are gone\n", job.slot));
-  return kExitWell;
+  return answer(arguments, Json::object({{"slot", job.slot}}),
+                left.has_publication || !job.publication.empty()
+                    ? format("slot {} is gone, and publication {} stays\n", job.slot, job.publication_name())
+                    : format("slot and publication {} are gone\n", job.slot));
 }
 
 }  // namespace serac

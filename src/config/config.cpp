@@ -8,6 +8,19 @@
 #include "storage/path.h"
 
 namespace serac {
+namespace {
+
+Storage storage_of(const CatalogConfig& catalog, const std::vector<Warehouse>& others,
+                   const Properties& overrides) {
+  Storage storage(overlay(overlay(catalog.properties, catalog.warehouse.properties), overrides));
+  for (const Warehouse& warehouse : others) {
+    if (warehouse.properties.empty() || warehouse.properties == catalog.warehouse.properties) continue;
+    storage.mount(warehouse.location, overlay(overlay(catalog.properties, warehouse.properties), overrides));
+  }
+  return storage;
+}
+
+}  // namespace
 
 CatalogConfig Config::catalog(const std::string& name) const {
   if (const auto found = catalogs.find(name); found != catalogs.end()) return found->second;
@@ -30,16 +43,6 @@ const JobDefinition& Config::job(const std::string& name) const {
     fail(Fault::kUsage, "there is no job '{}': no config file was found; name one with -c", name);
   fail(Fault::kUsage, "there is no job '{}' in {}{}", name, file,
        suggestion(name, jobs | std::views::keys | std::ranges::to<Strings>()));
-}
-
-Storage storage_of(const CatalogConfig& catalog, const std::vector<Warehouse>& others,
-                   const Properties& overrides) {
-  Storage storage(overlay(overlay(catalog.properties, catalog.warehouse.properties), overrides));
-  for (const Warehouse& warehouse : others) {
-    if (warehouse.properties.empty() || warehouse.properties == catalog.warehouse.properties) continue;
-    storage.mount(warehouse.location, overlay(overlay(catalog.properties, warehouse.properties), overrides));
-  }
-  return storage;
 }
 
 std::unique_ptr<Catalog> connect(const CatalogConfig& catalog, const std::vector<Warehouse>& others,

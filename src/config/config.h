@@ -92,6 +92,7 @@ struct CopySettings {
   Renaming renaming;
   JobsWriting jobs_writing;
   std::string schedule;  // Empty for none.
+  Engine engine = Engine::kLocal;
 };
 
 struct JobDefinition {
@@ -122,9 +123,7 @@ struct Config {
   }
 };
 
-// The storage of the catalog's warehouse and of `others`. `overrides` outrank all their properties.
-Storage storage_of(const CatalogConfig& catalog, const std::vector<Warehouse>& others = {},
-                   const Properties& overrides = {});
+// With the storage of the catalog's warehouse and of `others`. `overrides` outrank all their properties.
 std::unique_ptr<Catalog> connect(const CatalogConfig& catalog, const std::vector<Warehouse>& others = {},
                                  const Properties& overrides = {});
 // The job's source or target, with the storage of that side of its mappings.

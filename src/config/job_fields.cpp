@@ -49,8 +49,8 @@ Field clean_up(Retention& value, std::int64_t default_grace_ms) {
   percent.schema = R"({"type": ["integer", "string"]})";
   return object("clean-up",
                 {duration("grace", value.grace_ms,
-                          "How long a file outlives the last snapshot that had it. A replica's past states "
-                          "can be restored for as long.")
+                          "How long a file outlives the last snapshot that had it. A replication or a group "
+                          "can restore past states for as long.")
                      .noting(value.is_grace_given),
                  percent},
                 "")
@@ -89,6 +89,10 @@ Field rename(Renaming& value) {
   return parsed("rename", "Names in the target, such as `dev.*` for `sales.*`. The most specific rule wins.",
                 read_rules, R"({"type": "object", "additionalProperties": {"type": "string"}})")
       .by_table();
+}
+
+Field engine(Engine& value) {
+  return choice("engine", value, {"local", "spark"}, "What reads and writes the data files.");
 }
 
 Field fix_sizes(bool& value) {

@@ -16,6 +16,7 @@ Field clean_up(Retention& value, std::int64_t default_grace_ms = kDayMs);
 Field limits(Limits& value);
 Field check(CheckSchedule& value);
 Field rename(Renaming& value);
+Field engine(Engine& value);
 Field fix_sizes(bool& value);
 Field schedule(std::string& value);
 

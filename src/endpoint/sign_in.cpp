@@ -1,6 +1,7 @@
 #include "endpoint/sign_in.h"
 
 #include "base/hash.h"
+#include "base/oauth.h"
 #include "base/signing.h"
 #include "endpoint/exchange.h"
 
@@ -60,7 +61,7 @@ EndpointReply issue_token(Access& access, const FailoverGroup& group, const Endp
     client = basic.substr(0, basic.find(':'));
     secret = basic.substr(client.size() + 1);
   }
-  const bool is_exchange = field("grant_type") == "urn:ietf:params:oauth:grant-type:token-exchange";
+  const bool is_exchange = field("grant_type") == kTokenExchange;
   if (!is_exchange && field("grant_type") != "client_credentials")
     return refusal(400, "unsupported_grant_type", "use client_credentials");
   if (is_exchange && secret.empty()) secret = field("subject_token");

@@ -100,8 +100,7 @@ void SiteGuard::inspect(const Json& before, const Json& after, const Storage& st
         refuse_if_at_secondary(file.string("statistics-path"));
     }
   }
-  std::set<std::int64_t> known;
-  for (const Json& snapshot : before["snapshots"].items()) known.insert(snapshot.integer("snapshot-id"));
+  const std::set<std::int64_t> known = snapshot_ids(before);
   const TableMetadata table(after);
   std::set<std::string> seen;
   try {

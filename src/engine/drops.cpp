@@ -49,12 +49,9 @@ std::vector<TableReport> follow_drops(TargetTables& tables, const std::set<Table
     observer.vanished(own->source_name.to_string(), true);
   };
   std::vector<TableReport> reports;
-  for (const Selected& table : tables.selection.neighbours_in_target(tables.catalog)) {
+  for (const Selected& table : tables.selection.left_in_target(tables.catalog, present)) {
     const TableId& id = table.id;
     const std::vector<TableId> sources = tables.selection.sources_of(id);
-    if (table.kind == ObjectKind::kOther || sources.empty() || is_displaced_name(id.name) ||
-        std::ranges::any_of(sources, [&](const TableId& source) { return present.contains(source); }))
-      continue;
     if (const auto failure = failure_of([&] { examine(id, sources); })) {
       reports.emplace_back(TableReport{.table = sources.back().to_string(), .type = OperationType::kDrop})
           .set_failure(failure->within("cannot tell whether the source has dropped it"));

@@ -13,8 +13,12 @@ namespace serac {
 
 // What a command's arguments change in a job, for that command alone.
 struct JobOverrides {
-  TransferLimits limits_for(bool is_all_local, std::uint64_t configured_bytes_per_second = 0) const {
-    return {jobs, bytes_per_second.value_or(configured_bytes_per_second), is_all_local};
+  TransferLimits limits_for(bool is_all_local) const {
+    return {jobs, bytes_per_second.value_or(0), is_all_local, engine == Engine::kSpark};
+  }
+  TransferLimits limits_for(const CopySettings& job) const {
+    return {jobs, bytes_per_second.value_or(job.limits.bytes_per_second), is_all_local(job),
+            engine.value_or(job.engine) == Engine::kSpark};
   }
 
   Properties source_properties;
@@ -128,9 +132,8 @@ struct JobKind {
   std::function<JobTargets(const std::any& settings)> targets;
   // Whether the API offers a dry run of a draft.
   bool has_preview = false;
-  // Whether --jobs and --bandwidth apply to it, and --engine spark.
+  // Whether --jobs, --bandwidth and --engine apply to it.
   bool takes_transfer_limits = false;
-  bool can_use_spark = false;
 };
 
 template <typename Kind, typename Settings>

@@ -15,7 +15,8 @@ constexpr std::int64_t kBusyMs = 2 * kMinuteMs;
 
 }  // namespace
 
-std::vector<Selected*> LookSchedule::choose_to_skip(std::vector<Selected>& tables) const {
+std::vector<Selected*> LookSchedule::choose_to_skip(std::vector<Selected>& tables,
+                                                    const std::set<TableId>& urgent) const {
   // A name that has come or gone may be part of a rename, which involves other names.
   if (tables.size() != looks_.size()) return {};
   std::vector<Selected*> quiet;
@@ -24,7 +25,7 @@ std::vector<Selected*> LookSchedule::choose_to_skip(std::vector<Selected>& table
     if (look == looks_.end()) return {};
     const std::optional<Moment>& change = look->second.last_change;
     if (table.metadata_location.empty() && !is_unknown_location(look->second.location) &&
-        (!change || change->age_ms() > kBusyMs))
+        (!change || change->age_ms() > kBusyMs) && !urgent.contains(table.id))
       quiet.push_back(&table);
   }
   const double per_second =
@@ -36,6 +37,15 @@ std::vector<Selected*> LookSchedule::choose_to_skip(std::vector<Selected>& table
   return quiet;
 }
 
+double LookSchedule::round_seconds(std::size_t tables) {
+  return std::min(static_cast<double>(tables) / kQuietLooksPerSecond, kLongestTurnSeconds);
+}
+
+bool LookSchedule::has_skipped(const TableId& id) const {
+  const auto look = looks_.find(id);
+  return look != looks_.end() && look->second.time < last_poll_;
+}
+
 bool LookSchedule::has_changed_folder(const Selected& table) const {
   const std::string& before = looks_.at(table.id).location;
   return !is_unknown_location(before) && !is_unknown_location(table.metadata_location) &&
@@ -43,12 +53,12 @@ bool LookSchedule::has_changed_folder(const Selected& table) const {
 }
 
 Moment LookSchedule::locate(const Catalog& catalog, std::vector<Selected>& tables, ThreadPool& pool,
-                            const Moment& start) {
+                            const Moment& start, const std::set<TableId>& urgent) {
   if (std::ranges::none_of(tables, &std::string::empty, &Selected::metadata_location)) {
     looks_.clear();
     return start;
   }
-  std::set<Selected*> skipped(std::from_range, choose_to_skip(tables));
+  std::set<Selected*> skipped(std::from_range, choose_to_skip(tables, urgent));
   const auto look_at = [&](const auto& is_due) {
     std::vector<Selected*> due;
     for (Selected& table : tables) {

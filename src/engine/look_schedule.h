@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "base/thread_pool.h"
 #include "table/selection.h"
@@ -12,8 +13,14 @@ namespace serac {
 class LookSchedule {
  public:
   // Gives each table the location that its listing has left out: the present one, or that of its last turn.
-  // Returns the time through which they all hold. `start` is when the listing began.
-  Moment locate(const Catalog& catalog, std::vector<Selected>& tables, ThreadPool& pool, const Moment& start);
+  // Returns the time through which they all hold. `start` is when the listing began. The `urgent` wait for no
+  // turn.
+  Moment locate(const Catalog& catalog, std::vector<Selected>& tables, ThreadPool& pool, const Moment& start,
+                const std::set<TableId>& urgent = {});
+  // Whether the last call left the table for a later turn.
+  bool has_skipped(const TableId& id) const;
+  // How long it takes so many quiet tables to have one turn each.
+  static double round_seconds(std::size_t tables);
 
  private:
   struct Look {
@@ -22,7 +29,7 @@ class LookSchedule {
     std::optional<Moment> last_change;
   };
 
-  std::vector<Selected*> choose_to_skip(std::vector<Selected>& tables) const;
+  std::vector<Selected*> choose_to_skip(std::vector<Selected>& tables, const std::set<TableId>& urgent) const;
   bool has_changed_folder(const Selected& table) const;
 
   std::map<TableId, Look> looks_;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/thread_pool.h"
+#include "table/namespaces.h"
 #include "table/operation_options.h"
 #include "table/selection.h"
 
@@ -52,7 +53,10 @@ class TargetTables {
     return std::nullopt;
   }
   // Creates the new name's namespace if need be.
-  virtual void rename(const TableId& from, const TableId& to) = 0;
+  virtual void rename(const TableId& from, const TableId& to) {
+    create_missing_namespaces(catalog, catalog, to.space);
+    catalog.rename(from, to);
+  }
 
   // Whether a table that the source has dropped lives on as one of the source's `present`, and so is not
   // needed.

@@ -2,9 +2,9 @@
 
 #include "extract/extractor.h"
 #include "extract/table_files.h"
-#include "rewrite/output.h"
+#include "rewrite/tasks.h"
+#include "table/own_check.h"
 #include "table/presence.h"
-#include "transfer/compare.h"
 
 namespace serac::extract {
 namespace {
@@ -50,21 +50,17 @@ class TableCheck {
   }
 
   bool read_files() {
-    const auto failure = failure_of([&] {
+    const auto failure = loss_of([&] {
       files_ = FileSet(entry_.metadata, TableMetadata(entry_.metadata).current_snapshot_id, storage_).files();
     });
     if (!failure) return true;
-    if (failure->fault() != Fault::kNotFound && failure->fault() != Fault::kDamaged) throw Error(*failure);
     add(entry_.metadata_location, failure->within("its manifests cannot be read").what());
     needs_reset = true;
     return false;
   }
 
   void check_size(const DataFile& file) {
-    const std::optional<FileInfo> info = storage_.stat(file.path);
-    if (!info || info->size != file.size)
-      add(file.path, info ? format("it is {} bytes long, and the table records {}", info->size, file.size)
-                          : "it is missing");
+    if (const auto reason = find_wrong_size(storage_, file)) add(file.path, *reason);
   }
 
   void compare(const TableId& id, const SourceTable& source) {
@@ -77,6 +73,7 @@ class TableCheck {
     Draft draft(entry_.metadata, source, projection);
     TableFiles files(source, projection, draft, record_.recipe, files_, extractor_.resources);
     files.recall_answers(storage_);
+    FileWork work(source.storage, storage_, extractor_.resources);
     files.choose_rows(depth_ == Depth::kBytes, [&](const TableFiles::Unit& unit, const Footer&,
                                                    const rewrite::Input& input) {
       const std::string& path = unit.stored.empty() ? input.path : unit.stored.front()->path;
@@ -89,13 +86,17 @@ class TableCheck {
                               [&](const FilePointer& file) { return broken.contains(file->path); }))
         return;
       if (!TableFiles::is_copy(unit)) {
-        if (const auto difference = rewrite::compare_rows(input, storage_, unit.stored))
-          add(path, *difference);
-      } else if (!checksum_if_same(source.storage, input.path, storage_, path, input.size,
-                                   extractor_.resources)) {
-        add(path, format("its bytes differ from {}", input.path));
+        return rewrite::compare_rows(work, input, unit.stored,
+                                     [this, path](const std::optional<std::string>& difference) {
+                                       if (difference) add(path, *difference);
+                                     });
       }
+      work.compare(input.path, path, input.size,
+                   [this, path, from = input.path](const std::optional<std::string>& common) {
+                     if (!common) add(path, format("its bytes differ from {}", from));
+                   });
     });
+    work.finish();
     for (const FilePointer& file : files.difference(files_).removed)
       add(file->path, "the source has no such rows");
   }
@@ -118,12 +119,9 @@ CheckReport check_once(Extractor& extractor, const TableId& id, Depth depth, boo
   if (!original) return {.table = id.to_string(), .status = CheckStatus::kSkipped, .error = skipped};
   const std::optional<Record> record = entry ? Record::read(*extractor.source, *entry) : std::nullopt;
   if (!entry || !record) {
-    const char* reason = is_lost(entry) ? "its metadata file is missing or damaged"
-                         : entry        ? "the target holds an unrelated table of that name"
-                                        : "the table is missing from the target";
     return {.table = id.to_string(),
             .status = CheckStatus::kInconsistent,
-            .problems = {{id.to_string(), reason}},
+            .problems = {{id.to_string(), why_not_own(entry)}},
             .is_absent = !entry};
   }
   TableCheck check(extractor, *entry, *record, depth);
@@ -142,10 +140,7 @@ CheckReport check_table(Extractor& extractor, const TableId& id, const CheckOpti
       extract_table(extractor, id, {.overwrite = options.overwrite, .reset = needs_reset}, std::nullopt,
                     damaged)
           .failure();
-  CheckReport report = check_once(extractor, id, options.depth, needs_reset);
-  if (failure) report.set_failure(failure->within("cannot repair it"));
-  std::ranges::set_difference(first.problems, report.problems, std::back_inserter(report.repaired));
-  return report;
+  return with_repairs(first, check_once(extractor, id, options.depth, needs_reset), failure);
 }
 
 }  // namespace
@@ -156,16 +151,8 @@ std::vector<CheckReport> check_extract(Extractor& extractor, const CheckOptions&
     if (table.kind != ObjectKind::kOther) ids.push_back(std::move(table.id));
   }
   extractor.require_ruled_tables({ids.begin(), ids.end()});
-  if (ids.empty()) fail(Cause::kNoTables, "the job's scopes match no table, so there is nothing to check");
-  std::vector<CheckReport> reports(ids.size());
-  const auto check = [&](std::size_t index) {
-    CheckReport& report = reports[index];
-    if (const auto failure = failure_of([&] { report = check_table(extractor, ids[index], options); }))
-      report = {.table = ids[index].to_string(), .error = failure->what(), .error_kind = failure->kind()};
-    extractor.observer.checked(report);
-  };
-  extractor.resources.pool().for_each(ids.size(), check, kTablesAtOnce);
-  return reports;
+  return check_each(ids, extractor.resources.pool(), extractor.observer,
+                    [&](const TableId& id) { return check_table(extractor, id, options); });
 }
 
 }  // namespace serac::extract

@@ -7,13 +7,10 @@
 #include "base/hash.h"
 #include "iceberg/schema.h"
 #include "iceberg/updates/table_updates.h"
+#include "iceberg/write/evolution.h"
 
 namespace serac::extract {
 namespace {
-
-Json update_of(std::string_view action, const char* member, Json value) {
-  return Json::object({{"action", action}, {member, std::move(value)}});
-}
 
 // The files lack a new column, which is right only if the source's files do, and it has no default.
 bool can_evolve(const Json& before, const std::vector<rewrite::Column>& columns,
@@ -71,12 +68,7 @@ Json Draft::spec_like(const Spec& original, std::vector<std::size_t>& kept) cons
       while (std::ranges::contains(names | std::views::values, name)) name += '_';
     }
     Json field = Json::object({{"name", name}, {"transform", transform}, {"source-id", id}});
-    for (const Json& earlier : metadata["partition-specs"].items()) {
-      for (const Json& old : earlier["fields"].items()) {
-        if (old["source-id"] == field["source-id"] && old["transform"] == field["transform"])
-          field.set("field-id", old["field-id"]);
-      }
-    }
+    reuse_field_id(field, metadata);
     fields.push_back(std::move(field));
     kept.push_back(index);
   }

@@ -2,7 +2,6 @@
 
 #include "extract/removal.h"
 #include "table/dated_names.h"
-#include "table/namespaces.h"
 #include "table/presence.h"
 
 namespace serac::extract {
@@ -78,11 +77,6 @@ std::optional<OwnTable> ExtractedTables::recognize(const TableId& id, const Cata
 NameUse ExtractedTables::look_up(const OwnTable& table) const {
   if (extractor_.source->metadata_location(table.source_name)) return NameUse::kSameTable;
   return is_surely_absent(*extractor_.source, table.source_name) ? NameUse::kFree : NameUse::kSeemsFree;
-}
-
-void ExtractedTables::rename(const TableId& from, const TableId& to) {
-  create_missing_namespaces(catalog, catalog, to.space);
-  catalog.rename(from, to);
 }
 
 void ExtractedTables::remove(const TableId& id) { discard_extract(extractor_, id); }

@@ -20,7 +20,6 @@ class ExtractedTables : public TableJob, private TargetTables {
  private:
   std::optional<OwnTable> recognize(const TableId& id, const CatalogEntry& entry) const override;
   NameUse look_up(const OwnTable& table) const override;
-  void rename(const TableId& from, const TableId& to) override;
   void remove(const TableId& id) override;
 
   SourceChanges look_at_source();

@@ -74,6 +74,7 @@ Fields extract_fields(Extract& job) {
       field::limits(job.limits),
       field::clean_up(job.retention),
       field::check(job.check),
+      field::engine(job.engine),
   });
 }
 
@@ -109,9 +110,7 @@ std::string describe_rules(const Extract& job) {
 class ExtractJob : public Job {
  public:
   ExtractJob(const Extract& job, const JobContext& context)
-      : Job(Policy::of(job, describe_rules(job))),
-        job_(job),
-        limits_(context.overrides.limits_for(is_all_local(job), job.limits.bytes_per_second)) {
+      : Job(Policy::of(job, describe_rules(job))), job_(job), limits_(context.overrides.limits_for(job)) {
     job_.jobs_writing = context.jobs_writing;
   }
 

@@ -106,8 +106,7 @@ class Attempt {
     if (!base_ || is_lost(base_)) {
       report_.type = OperationType::kCreate;
       extractor_.observer.missing(report_.table);
-      if (base_ && !options_.overwrite) refuse_lost_table(*base_);
-      if (std::exchange(base_, std::nullopt) && !options_.dry_run) target_.drop(name_);
+      drop_lost(target_, name_, base_, options_.overwrite, options_.dry_run);
       return;
     }
     base_ms_ = base_->metadata.optional_integer("last-updated-ms").value_or(0);
@@ -121,9 +120,7 @@ class Attempt {
     }
     report_.type = OperationType::kReplace;
     if (record) return;
-    if (!target_.abilities().rename)
-      fail(Fault::kRefused,
-           "the target holds an unrelated table of that name, and cannot rename it; drop it to go on");
+    require_renames(target_);
     unrelated_ = std::exchange(base_, std::nullopt);
   }
 

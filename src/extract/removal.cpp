@@ -24,8 +24,7 @@ void clean_up_extract(Extractor& extractor, const TableId& name, const Operation
   const LinkFence fence(Strings{location});
   for (const Json& logged : entry.metadata["metadata-log"].items()) {
     const std::string& path = logged.string("metadata-file");
-    if (logged.integer("timestamp-ms") < record->rebuilt_ms && !has_parent_segment(path) &&
-        path_below(location, canonical_path(path)) && !fence.leads_out(path))
+    if (logged.integer("timestamp-ms") < record->rebuilt_ms && fence.holds(path))
       storage.at(path).remove(path);
   }
 }

@@ -103,8 +103,7 @@ void RowChooser::load_positions(const DeleteSource& deletes) {
   const std::scoped_lock lock(loading_);
   for (const PathRun& run : read.runs) {
     if (const auto wanted = positions_.find(run.path); wanted != positions_.end())
-      wanted->second[file.path].append_range(read.positions | std::views::drop(run.first_row) |
-                                             std::views::take(run.rows));
+      wanted->second[file.path].append_range(read.of(run));
   }
 }
 

@@ -140,7 +140,8 @@ std::vector<SourceFile> list_source_files(const SourceTable& source, const Filte
   if (snapshot.manifest_list.empty())
     fail(Fault::kRefused, "its current snapshot has no manifest list; commit to it once with any engine");
   const std::string list = source.storage.read(snapshot.manifest_list);
-  while_reading(snapshot.manifest_list, [&] { check_list_is_whole(snapshot, parse_manifest_list(list)); });
+  while_reading(snapshot.manifest_list,
+                [&] { check_list_is_whole(snapshot, parse_manifest_list(list), source.storage); });
 
   std::mutex mutex;
   DeleteIndex deletes(source);

@@ -10,16 +10,6 @@
 namespace serac::extract {
 namespace {
 
-// Format 1 may have only one schema and one spec, under other keys.
-Json with_lists(Json metadata) {
-  metadata.set("partition-specs", Json::array(partition_specs_of(metadata)));
-  if (!metadata.has("schemas")) {
-    metadata.set("schemas", Json::array(schemas_of(metadata)));
-    metadata.set("current-schema-id", metadata["schemas"].items().front()["schema-id"]);
-  }
-  return metadata;
-}
-
 bool descend(const Json& type, std::int64_t id, std::vector<const Json*>& fields) {
   for (const Json& field : type["fields"].items()) {
     fields.push_back(&field);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "rewrite/output.h"
+#include "rewrite/tasks.h"
 #include "storage/path.h"
 #include "transfer/copier.h"
 
@@ -145,40 +145,42 @@ void TableFiles::write(Storage& storage, std::int64_t base_ms, Observer& observe
   // A second try takes up the files of the first only if they were made for these very columns.
   const std::string columns = fingerprint(projection_.schema.dump() + projection_.masks);
   Copier copier(source_.storage, storage, {location}, resources_, [](std::uint64_t) {});
+  FileWork work(source_.storage, storage, resources_, {location});
   std::mutex counting;
-  choose_rows(false, [&](Unit& unit, const Footer& footer, const rewrite::Input& input) {
-    const DataFile& original = unit.source.file;
-    const std::int64_t start_ms = now_ms();
-    const std::string stem = format("{}/data/{}-{}", location, unit.source.key,
-                                    dated_uuid(base_ms, unit.answer + recipe_ + columns));
-    if (is_current(unit)) return observer.advanced(report.table, 1, original.size);
-    const bool copies = can_copy(unit, footer);
-    rewrite::Rewritten made;
-    if (copies) {
-      made = {{rewrite::describe_copy(stem + ".parquet", original.size, footer)},
-              copier.copy({original.path, stem + ".parquet", original.size}).copied};
-    } else if (unit.answer != kNoRows) {
-      resources_.throttle(original.size);
-      made = rewrite::rewrite_file(input, {storage, [&](std::size_t part, bool is_last) {
-                                             return format("{}-{}{}.parquet", stem, part,
-                                                           is_last ? "-last" : "");
-                                           }});
-    }
+  const auto take = [&](Unit& unit, rewrite::Rewritten made, bool is_copied, Timing timing) {
     unit.stored.clear();
     for (DataFile& file : made.files) {
-      file.stamp = stamp_of(unit, recipe_, unit.stored.size(), copies ? 0 : made.files.size());
+      file.stamp = stamp_of(unit, recipe_, unit.stored.size(), is_copied ? 0 : made.files.size());
       file.spec_id = unit.spec_id;
       file.partition = unit.partition;
       const DataFile& stored = *unit.stored.emplace_back(std::make_shared<const DataFile>(std::move(file)));
       if (!made.is_new) continue;
-      observer.transferred(report.table,
-                           {original.path, stored.path, stored.size, start_ms, now_ms() - start_ms});
+      observer.transferred(report.table, {unit.source.file.path, stored.path, stored.size, timing.start_ms,
+                                          timing.duration_ms});
       const std::scoped_lock lock(counting);
       ++report.files_copied;
       report.bytes_copied += stored.size;
     }
-    observer.advanced(report.table, 1, original.size);
+    observer.advanced(report.table, 1, unit.source.file.size);
+  };
+  choose_rows(false, [&](Unit& unit, const Footer& footer, const rewrite::Input& input) {
+    const DataFile& original = unit.source.file;
+    const std::string stem = format("{}/data/{}-{}", location, unit.source.key,
+                                    dated_uuid(base_ms, unit.answer + recipe_ + columns));
+    if (is_current(unit)) return observer.advanced(report.table, 1, original.size);
+    if (unit.answer == kNoRows) return take(unit, {}, false, {});
+    if (!can_copy(unit, footer)) {
+      return rewrite::rewrite_file(work, input, {storage, stem}, [&](rewrite::Rewritten made, Timing timing) {
+        take(unit, std::move(made), false, timing);
+      });
+    }
+    const DataFile copy = rewrite::describe_copy(stem + ".parquet", original.size, footer);
+    work.copy(copier, {original.path, copy.path, original.size},
+              [&take, &unit, copy](const CopyResult& result, Timing timing) {
+                take(unit, {{copy}, result.copied}, true, timing);
+              });
   });
+  work.finish();
   copier.flush();
 }
 

@@ -65,11 +65,15 @@ void GroupReplicator::save() {
   best_effort("store the group's progress at the primary", [&] { write(record_.primary); });
 }
 
-ProgressTracker::Listing GroupReplicator::list(const Catalog& catalog) {
+std::vector<Selected> GroupReplicator::tables_in(const Catalog& catalog) const {
   std::vector<Selected> tables = selection_.neighbours(catalog);
   std::erase_if(tables, [&](const Selected& table) {
     return table.kind == ObjectKind::kOther || !is_in_group(selection_, table.id);
   });
+  return tables;
+}
+
+ProgressTracker::Listing GroupReplicator::locate(const Catalog& catalog, std::vector<Selected> tables) {
   locate_tables(catalog, tables, resources_.pool());
   ProgressTracker::Listing listing;
   for (Selected& table : tables) {
@@ -82,10 +86,38 @@ ProgressTracker::Listing GroupReplicator::list(const Catalog& catalog) {
 void GroupReplicator::look_at_primary() {
   const auto lock = lock_unless_stopped(looking_);
   const Moment start = Moment::now();
-  ProgressTracker::Listing listing = list(route_.source);
+  note_primary(list(route_.source), start, std::nullopt);
+}
+
+void GroupReplicator::note_written(const std::vector<TableId>& ids) {
+  const std::scoped_lock lock(noting_);
+  written_.insert_range(ids);
+}
+
+Moment GroupReplicator::poll_primary() {
+  const auto lock = lock_unless_stopped(looking_);
+  const Moment start = Moment::now();
+  std::vector<Selected> tables = tables_in(polled_.source);
+  std::set<TableId> urgent(std::from_range, tracker_.behind(false));
+  {
+    const std::scoped_lock taking(noting_);
+    urgent.merge(std::exchange(written_, {}));
+  }
+  const Moment complete_to = looks_.locate(polled_.source, tables, resources_.pool(), start, urgent);
+  ProgressTracker::Listing listing;
+  for (const Selected& table : tables) {
+    if (!table.metadata_location.empty())
+      listing.emplace(table.id, looks_.has_skipped(table.id) ? "" : table.metadata_location);
+  }
+  note_primary(std::move(listing), start, complete_to);
+  return complete_to;
+}
+
+void GroupReplicator::note_primary(ProgressTracker::Listing listing, const Moment& start,
+                                   const std::optional<Moment>& complete_to) {
   if (listing.empty() && !tracker_.progress().tables.empty()) route_.source.check_exists();
   const std::scoped_lock reporting(reporting_);
-  tracker_.saw_primary(std::move(listing), start);
+  tracker_.saw_primary(std::move(listing), start, complete_to);
 }
 
 void GroupReplicator::look_at_secondary(bool may_ask_primary) {
@@ -180,7 +212,7 @@ std::vector<TableReport> GroupReplicator::drop_gone(const OperationOptions& opti
 
 void GroupReplicator::align_namespaces() {
   const auto one_at_a_time = lock_unless_stopped(aligning_);
-  sync_namespaces(route_, selection_, tracker_,
+  sync_namespaces(polled_, selection_, tracker_,
                   [&] { epoch_log_.confirm_epoch_at(record_.secondary(), record_.epoch); });
 }
 

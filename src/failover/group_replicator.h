@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "engine/look_schedule.h"
 #include "failover/secondary_tables.h"
 
 namespace serac {
@@ -22,9 +23,13 @@ class GroupReplicator {
   // Throws kTransient if that ends `work`.
   void until_switch(const std::function<void()>& work);
 
-  // These three write nothing.
+  // These write nothing.
   void adopt_stored_progress();
   void look_at_primary();
+  // The same for a poll, in which quiet tables take turns. Returns the time through which all are known.
+  Moment poll_primary();
+  // The next poll asks for these, whether or not it is their turn.
+  void note_written(const std::vector<TableId>& ids);
   // It asks the primary only to warn of tables that the secondary alone has.
   void look_at_secondary(bool may_ask_primary = true);
 
@@ -48,7 +53,11 @@ class GroupReplicator {
   std::vector<CheckReport> check(const CheckOptions& options, Observer& observer);
 
  private:
-  ProgressTracker::Listing list(const Catalog& catalog);
+  std::vector<Selected> tables_in(const Catalog& catalog) const;
+  ProgressTracker::Listing list(const Catalog& catalog) { return locate(catalog, tables_in(catalog)); }
+  ProgressTracker::Listing locate(const Catalog& catalog, std::vector<Selected> tables);
+  void note_primary(ProgressTracker::Listing listing, const Moment& start,
+                    const std::optional<Moment>& complete_to);
   CheckReport check_shared(const TableId& id) const;
 
   EpochLog& epoch_log_;
@@ -56,12 +65,18 @@ class GroupReplicator {
   const Selection selection_;
   TransferResources resources_;
   const Route route_;
+  const std::unique_ptr<const Catalog> polled_primary_ = route_.source.for_polling();
+  const Route polled_{polled_primary_ ? *polled_primary_ : route_.source, route_.target, route_.settings,
+                      resources_, route_.observer};
   ProgressTracker tracker_;
   SecondaryTables secondary_{route_, selection_, epoch_log_, record_, tracker_};
   std::stop_source retirement_;
   std::atomic<std::int64_t> stored_through_ms_ = 0;
 
-  std::timed_mutex looking_;
+  std::timed_mutex looking_;  // Guards the looks.
+  LookSchedule looks_;
+  std::mutex noting_;
+  std::set<TableId> written_;
   std::timed_mutex dropping_;
   std::timed_mutex aligning_;
   std::timed_mutex saving_;

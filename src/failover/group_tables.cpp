@@ -33,7 +33,7 @@ SourceChanges GroupTables::poll() {
     begin_rejoin(rejoining_ || record.secondary_state == SecondaryState::kUnverified);
   const std::shared_ptr<GroupReplicator> former = current();
   const bool is_new_epoch = replicator != former;
-  const Moment start = Moment::now();
+  Moment complete_to = Moment::now();
   replicator->until_switch([&] {
     group_.epoch_log().confirm_epoch_at(record.secondary(), record.epoch);
     if (is_new_epoch) {
@@ -47,12 +47,13 @@ SourceChanges GroupTables::poll() {
     }
     if (is_new_epoch || steady_seconds() >= next_secondary_seconds_) {
       replicator->look_at_secondary();
-      next_secondary_seconds_ = steady_seconds() + kLookAtSecondaryEverySeconds;
+      next_secondary_seconds_ = steady_seconds() + std::max(kLookAtSecondaryEverySeconds,
+                                                            LookSchedule::round_seconds(present_.size()));
     }
-    replicator->look_at_primary();
+    complete_to = replicator->poll_primary();
   });
   SourceChanges changes = changes_in(*replicator, is_new_epoch);
-  changes.complete_to = start;
+  changes.complete_to = complete_to;
   changes.starts_over = is_new_epoch && former;
   const std::scoped_lock lock(mutex_);
   current_ = replicator;

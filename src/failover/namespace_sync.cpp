@@ -1,5 +1,6 @@
 #include "failover/namespace_sync.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "table/namespaces.h"
@@ -22,6 +23,8 @@ PropertyChanges changes_between(const Properties& before, const Properties& afte
 std::string location_in_target(const ReplicaSettings& settings, const std::string& location) {
   std::vector<PathRule> rules = settings.mappings;
   rules.push_back({settings.source_warehouse, settings.target_warehouse});
+  std::ranges::stable_sort(rules, std::greater{},
+                           [](const PathRule& rule) { return canonical_path(rule.from).size(); });
   const std::string place = location.empty() ? "" : canonical_path(location);
   for (const PathRule& rule : rules) {
     if (const auto rest = path_below(canonical_path(rule.from), place); rest && !place.empty())

@@ -26,7 +26,7 @@ void ProgressTracker::adopt(GroupProgress stored) {
   const std::scoped_lock lock(mutex_);
   if (stored.looked_ms <= progress_.looked_ms) return;
   progress_ = std::move(stored);
-  looked_ = Moment::at(progress_.looked_ms);
+  looked_ = complete_to_ = Moment::at(progress_.looked_ms);
   for (const TableProgress& table : progress_.tables | std::views::values) uuids_.insert(table.uuid);
   listed_.clear();
 }
@@ -66,19 +66,22 @@ TableProgress& ProgressTracker::mark_behind(const TableId& id) {
   return table;
 }
 
-void ProgressTracker::saw_primary(Listing listing, const Moment& start) {
+void ProgressTracker::saw_primary(Listing listing, const Moment& start,
+                                  const std::optional<Moment>& complete_to) {
   const std::scoped_lock lock(mutex_);
   // Times by a clock that has since been set back would promise too much.
-  if (const std::int64_t jump_ms = looked_ ? progress_.looked_ms - looked_->time_ms() : 0; jump_ms > 0) {
+  if (const std::int64_t jump_ms = complete_to_ ? progress_.looked_ms - complete_to_->time_ms() : 0;
+      jump_ms > 0) {
     progress_.looked_ms -= jump_ms;
     for (TableProgress& table : progress_.tables | std::views::values) {
       if (table.behind_since_ms)
         table.behind_since_ms = std::max<std::int64_t>(*table.behind_since_ms - jump_ms, 0);
     }
   }
-  for (const auto& [id, location] : listing) {
+  for (auto& [id, location] : listing) {
     TableProgress& table = progress_.tables[id];
     table.is_gone = false;
+    if (location.empty()) location = table.behind_since_ms ? listed_[id] : table.primary_location;
     if (table.primary_location != location) mark_behind(id);
   }
   for (const TableId& id : progress_.tables | std::views::keys) {
@@ -86,7 +89,9 @@ void ProgressTracker::saw_primary(Listing listing, const Moment& start) {
   }
   listed_ = std::move(listing);
   looked_ = start;
-  progress_.looked_ms = start.time_ms();
+  // A full listing may have come between two turns.
+  complete_to_ = complete_to ? std::max(*complete_to, complete_to_.value_or(*complete_to)) : start;
+  progress_.looked_ms = complete_to_->time_ms();
 }
 
 std::vector<TableId> ProgressTracker::saw_secondary(const Listing& listing, const GroupProgress& before) {

@@ -31,8 +31,9 @@ class ProgressTracker {
   std::vector<TableId> behind(bool gone) const;
   std::size_t count_present() const;
 
-  // `start` is when the listing began. Calls must not overlap.
-  void saw_primary(Listing listing, const Moment& start);
+  // `start` is when the listing began. A table without a location was not asked for, and has been since
+  // `complete_to`. Calls must not overlap.
+  void saw_primary(Listing listing, const Moment& start, const std::optional<Moment>& complete_to = {});
   // Returns the names that are not known. `before` is the progress from before the listing.
   std::vector<TableId> saw_secondary(const Listing& listing, const GroupProgress& before);
   void mark_all_stale();
@@ -52,6 +53,7 @@ class ProgressTracker {
   GroupProgress progress_;
   Listing listed_;
   std::optional<Moment> looked_;
+  std::optional<Moment> complete_to_;      // The progress's looked_ms.
   std::unordered_set<std::string> uuids_;  // That any table has had, which spares a new one the search.
 };
 

@@ -22,16 +22,11 @@ Json snapshots_missing_from(const Json& successor, const Json& metadata) {
                                    : snapshot.integer("timestamp-ms") <= origin.source_updated_ms;
     const auto is_it = [&](const Json& other) { return other["snapshot-id"] == snapshot["snapshot-id"]; };
     if (had_it || std::ranges::any_of(successor["snapshots"].items(), is_it)) continue;
-    const auto count = [&](const char* key) {
-      return parse_integer(snapshot["summary"][key].text()).value_or(0);
-    };
-    missing.push_back(
-        Json::object({{"id", snapshot["snapshot-id"].text()},
-                      {"time_ms", snapshot["timestamp-ms"]},
-                      {"operation", snapshot["summary"]["operation"].text()},
-                      {"added_records", count("added-records")},
-                      {"deleted_records", count("deleted-records") + count("added-position-deletes") +
-                                              count("added-equality-deletes")}}));
+    missing.push_back(Json::object({{"id", snapshot["snapshot-id"].text()},
+                                    {"time_ms", snapshot["timestamp-ms"]},
+                                    {"operation", snapshot["summary"]["operation"].text()},
+                                    {"added_records", summary_count(snapshot, "added-records")},
+                                    {"deleted_records", rows_deleted_by(snapshot)}}));
   }
   return missing;
 }

@@ -92,12 +92,18 @@ void check_list_is_whole(const Snapshot& snapshot, std::int64_t files_found) {
          snapshot.manifest_list);
 }
 
-void check_list_is_whole(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests) {
+void check_list_is_whole(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests,
+                         const Storage& storage) {
   std::int64_t entries = 0;
   for (const ManifestFile& manifest : manifests) {
     if (!manifest.entry_count) return;  // Format 1 need not give it.
     entries += *manifest.entry_count;
   }
+  if (entries >= snapshot.total_data_files) return;
+  // Some writers' lists count too few files.
+  entries = 0;
+  for (const ManifestFile& manifest : manifests)
+    entries += for_each_entry(storage.read(manifest.path), [](const ManifestEntry&) {});
   check_list_is_whole(snapshot, entries);
 }
 

@@ -108,7 +108,8 @@ std::vector<ManifestFile> read_manifests_of(const Snapshot& snapshot, const Stor
 // A manifest list that ends with a block is valid Avro, and would pass for one of fewer files. These
 // throw kDamaged if the snapshot has more data files than were found, or than `manifests` have entries.
 void check_list_is_whole(const Snapshot& snapshot, std::int64_t files_found);
-void check_list_is_whole(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests);
+void check_list_is_whole(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests,
+                         const Storage& storage);
 
 // Returns the number of entries.
 std::int64_t for_each_entry(std::string_view manifest,

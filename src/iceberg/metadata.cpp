@@ -1,13 +1,10 @@
 #include "iceberg/metadata.h"
 
-#include <malloc.h>
-
 #include <algorithm>
-#include <atomic>
 
 #include "base/compression.h"
 #include "base/error.h"
-#include "base/hash.h"
+#include "iceberg/metadata_cache.h"
 
 namespace serac {
 namespace {
@@ -33,12 +30,11 @@ int supported_version(const Json& json) {
 
 Snapshot parse_snapshot(const Json& json) {
   if (json.has("key-id")) refuse_encryption();
-  Snapshot snapshot{
-      .id = json.integer("snapshot-id"),
-      .parent_id = json.optional_integer("parent-snapshot-id"),
-      .sequence_number = json.optional_integer("sequence-number").value_or(0),
-      .timestamp_ms = json.integer("timestamp-ms"),
-      .total_data_files = parse_integer(json["summary"]["total-data-files"].text()).value_or(0)};
+  Snapshot snapshot{.id = json.integer("snapshot-id"),
+                    .parent_id = json.optional_integer("parent-snapshot-id"),
+                    .sequence_number = json.optional_integer("sequence-number").value_or(0),
+                    .timestamp_ms = json.integer("timestamp-ms"),
+                    .total_data_files = summary_count(json, "total-data-files")};
   if (json.has("manifest-list") || !json.has("manifests")) {
     snapshot.manifest_list = json.string("manifest-list");
   } else {
@@ -59,29 +55,9 @@ Json with_frozen_snapshots(Json metadata) {
   return metadata;
 }
 
-// The last large file that the process wrote, which the table's next commit reads back. It is known by its
-// bytes, so a file that has been lost or changed since is still noticed.
-class LastWritten {
- public:
-  static void remember(std::string_view bytes, const Json& metadata) {
-    auto next = std::make_shared<const File>(hash128(bytes), with_frozen_snapshots(metadata));
-    file().store(std::move(next));
-  }
-
-  static std::optional<Json> find(std::string_view bytes) {
-    const std::shared_ptr<const File> last = file().load();
-    return last && last->first == hash128(bytes) ? std::optional(last->second) : std::nullopt;
-  }
-
- private:
-  using File = std::pair<Hash128, Json>;
-
-  static std::atomic<std::shared_ptr<const File>>& file() {
-    // Never destroyed, since freeing it would only delay the exit.
-    static auto* const last = new std::atomic<std::shared_ptr<const File>>();
-    return *last;
-  }
-};
+Json parse_text(std::string_view text) {
+  return text.size() > kLargeMetadataBytes ? parse_with_cached_snapshots(text) : Json::parse(text);
+}
 
 }  // namespace
 
@@ -93,6 +69,7 @@ TableMetadata::TableMetadata(const Json& json)
       last_updated_ms(json.integer("last-updated-ms")),
       properties(json["properties"].properties()),
       current_snapshot_id(json.optional_integer("current-snapshot-id")) {
+  snapshots.reserve(json["snapshots"].items().size());
   for (const Json& item : json["snapshots"].items()) {
     snapshots.push_back(parse_snapshot(item));
     if (!snapshot_index_.emplace(snapshots.back().id, snapshots.size() - 1).second) {
@@ -124,23 +101,16 @@ const Snapshot* TableMetadata::find_snapshot(std::int64_t id) const {
 }
 
 Json parse_metadata_file(std::string_view bytes) {
-  if (bytes.size() > kLargeMetadataBytes) {
-    if (std::optional<Json> known = LastWritten::find(bytes)) return std::move(*known);
-    // Threads allocate from different arenas, each of which would keep the room for one such file.
-    malloc_trim(0);
-  }
-  Json json = bytes.starts_with("\x1f\x8b")           ? Json::parse(decompress(Codec::kGzip, bytes))
-              : bytes.starts_with("\x28\xb5\x2f\xfd") ? Json::parse(decompress(Codec::kZstd, bytes))
-                                                      : Json::parse(bytes);
+  Json json = bytes.starts_with("\x1f\x8b")           ? parse_text(decompress(Codec::kGzip, bytes))
+              : bytes.starts_with("\x28\xb5\x2f\xfd") ? parse_text(decompress(Codec::kZstd, bytes))
+                                                      : parse_text(bytes);
   if (!json.has("format-version"))
     fail(Fault::kDamaged, "this is not Iceberg metadata: it has no format-version");
   return with_frozen_snapshots(std::move(json));
 }
 
 std::string encode_metadata_file(const Json& metadata, std::string_view name) {
-  std::string bytes = is_gzip_name(name) ? compress(Codec::kGzip, metadata.dump()) : metadata.dump();
-  if (bytes.size() > kLargeMetadataBytes) LastWritten::remember(bytes, metadata);
-  return bytes;
+  return is_gzip_name(name) ? compress(Codec::kGzip, metadata.dump()) : metadata.dump();
 }
 
 std::string metadata_file_suffix(const Json& metadata) {
@@ -161,6 +131,21 @@ std::int64_t last_change_ms(const Json& metadata) {
   for (const Json& entry : metadata["version-log"].items())
     newest = std::max(newest, entry.integer("timestamp-ms"));
   return newest;
+}
+
+std::set<std::int64_t> snapshot_ids(const Json& metadata) {
+  std::set<std::int64_t> ids;
+  for (const Json& snapshot : metadata["snapshots"].items()) ids.insert(snapshot.integer("snapshot-id"));
+  return ids;
+}
+
+std::int64_t summary_count(const Json& snapshot, std::string_view key) {
+  return parse_integer(snapshot["summary"][key].text()).value_or(0);
+}
+
+std::int64_t rows_deleted_by(const Json& snapshot) {
+  return summary_count(snapshot, "deleted-records") + summary_count(snapshot, "added-position-deletes") +
+         summary_count(snapshot, "added-equality-deletes");
 }
 
 const Json& current_schema(const Json& metadata) {
@@ -189,6 +174,18 @@ Json refs_of(const Json& metadata) {
 int format_version_of_snapshot(const Json& snapshot) {
   if (snapshot.has("first-row-id")) return 3;
   return snapshot.optional_integer("sequence-number").value_or(0) > 0 ? 2 : 1;
+}
+
+Json with_lists(Json metadata) {
+  if (!metadata.has("schemas")) {
+    metadata.set("schemas", Json::array(schemas_of(metadata)));
+    metadata.set("current-schema-id", metadata["schemas"].items().front().integer("schema-id"));
+  }
+  if (!metadata.has("partition-specs")) {
+    metadata.set("partition-specs", Json::array(partition_specs_of(metadata)));
+    metadata.set("default-spec-id", 0);
+  }
+  return metadata;
 }
 
 std::vector<Json> schemas_of(const Json& metadata) {

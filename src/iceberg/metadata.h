@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,7 @@ struct TableMetadata {
 
   // Null if the table does not have it.
   const Snapshot* find_snapshot(std::int64_t id) const;
+  const Snapshot* current_snapshot() const { return find_snapshot(current_snapshot_id.value_or(-1)); }
 
   int format_version;
   std::string uuid;  // Optional in format 1.
@@ -70,12 +72,21 @@ bool is_metadata_file_name(std::string_view name);
 std::string uuid_of(const Json& metadata);
 // When the table or view was last changed, as far as it records.
 std::int64_t last_change_ms(const Json& metadata);
+std::set<std::int64_t> snapshot_ids(const Json& metadata);
+
+// A number in a snapshot's summary, or 0.
+std::int64_t summary_count(const Json& snapshot, std::string_view key);
+// Those in the files that it removed, and its deletes.
+std::int64_t rows_deleted_by(const Json& snapshot);
+
 // Formats 1 and 2 differ in where they keep these.
 const Json& current_schema(const Json& metadata);
 // With main, even where the JSON leaves it implied.
 Json refs_of(const Json& metadata);
 // The lowest format version in which a table could have made that snapshot.
 int format_version_of_snapshot(const Json& snapshot);
+// With the lists of schemas and specs, where format 1 has only one of each, under other keys.
+Json with_lists(Json metadata);
 std::vector<Json> schemas_of(const Json& metadata);
 std::vector<Json> partition_specs_of(const Json& metadata);
 

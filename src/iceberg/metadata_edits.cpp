@@ -28,8 +28,7 @@ void keep_only_current_snapshot(Json& metadata) {
 }
 
 void drop_stale_statistics(Json& metadata) {
-  std::set<std::int64_t> ids;
-  for (const Json& snapshot : metadata["snapshots"].items()) ids.insert(snapshot.integer("snapshot-id"));
+  const std::set<std::int64_t> ids = snapshot_ids(metadata);
   for (const std::string_view list : kStatisticsLists) {
     erase_items(metadata, list, [&](const Json& file) { return !ids.contains(file.integer("snapshot-id")); });
   }

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "iceberg/metadata.h"
 
 namespace serac {
 namespace {
@@ -69,16 +70,10 @@ void apply_members_patch(Json& object, const Json& patch) {
   for (const auto& [key, value] : patch["set"].members()) object.set(key, value);
 }
 
-std::set<std::int64_t> ids_of_snapshots(const Json& metadata) {
-  std::set<std::int64_t> ids;
-  for (const Json& snapshot : metadata["snapshots"].items()) ids.insert(snapshot.integer("snapshot-id"));
-  return ids;
-}
-
 // It does not read the log of `before`, which a REST server stamps with times of its own.
 Json snapshot_log_patch(const Json& before, std::int64_t before_ms, const Json& after) {
-  const std::set<std::int64_t> had = ids_of_snapshots(before);
-  const std::set<std::int64_t> has = ids_of_snapshots(after);
+  const std::set<std::int64_t> had = snapshot_ids(before);
+  const std::set<std::int64_t> has = snapshot_ids(after);
   const std::vector<Json>& log = after["snapshot-log"].items();
   const auto first_new = std::ranges::find_if(log, [&](const Json& entry) {
     const std::int64_t id = entry.integer("snapshot-id");
@@ -92,7 +87,7 @@ void apply_snapshot_log_patch(Json& metadata, const Json& patch) {
   const std::int64_t keep = patch.integer("keep");
   if (keep < 0) fail(Fault::kDamaged, "a patch keeps {} entries of the snapshot log", keep);
   if (std::ssize(log) > keep) {
-    const std::set<std::int64_t> ids = ids_of_snapshots(metadata);
+    const std::set<std::int64_t> ids = snapshot_ids(metadata);
     std::erase_if(log, [&](const Json& entry) { return !ids.contains(entry.integer("snapshot-id")); });
     log.erase(log.begin(), log.end() - std::min(keep, std::ssize(log)));
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,11 @@ struct PathRun {
 };
 
 struct PositionDeletes {
+  std::span<const std::int64_t> of(const PathRun& run) const {
+    return std::span(positions).subspan(static_cast<std::size_t>(run.first_row),
+                                        static_cast<std::size_t>(run.rows));
+  }
+
   std::vector<PathRun> runs;
   std::vector<std::int64_t> positions;
 };

@@ -107,9 +107,7 @@ bool has_deletes(const Storage& storage, const DataFile& file, const DeletedRows
   DeletedRows found;
   try {
     const PositionDeletes read = read_position_deletes(storage.read(file.path), file.format);
-    for (const PathRun& run : read.runs)
-      found[run.path].append_range(read.positions | std::views::drop(run.first_row) |
-                                   std::views::take(run.rows));
+    for (const PathRun& run : read.runs) found[run.path].append_range(read.of(run));
   } catch (const Error& error) {
     if (error.fault() != Fault::kDamaged) throw;
     return false;

@@ -9,11 +9,10 @@
 #include "migrate/draft.h"
 #include "migrate/migration_target.h"
 #include "migrate/table_files.h"
-#include "rewrite/output.h"
-#include "table/dated_names.h"
+#include "rewrite/tasks.h"
+#include "table/own_check.h"
 #include "table/presence.h"
 #include "table/target_links.h"
-#include "transfer/compare.h"
 #include "transfer/copier.h"
 
 namespace serac {
@@ -29,7 +28,8 @@ class TableCheck {
         depth_(depth),
         source_(migrator.source->storage()),
         storage_(migrator.target->storage().with(entry.vended)),
-        record_(MigrationRecord::read(migrator, entry).value_or(MigrationRecord{})) {}
+        record_(MigrationRecord::read(migrator, entry).value_or(MigrationRecord{})),
+        work_(source_, storage_, migrator.resources) {}
 
   CheckReport run() {
     if (!record_.is_untouched) add(entry_.metadata_location, "it is not as this migration left it");
@@ -61,6 +61,7 @@ class TableCheck {
     const ColumnMatcher* matcher = is_comparable ? &files.matcher() : nullptr;
     migrator_.resources.pool().for_each(units.size(),
                                         [&](std::size_t index) { check_unit(units[index], matcher); });
+    work_.finish();
     if (is_comparable && depth_ != Depth::kMetadata && differences_.empty()) check_deletes(files);
     return conclude(units.size());
   }
@@ -85,11 +86,9 @@ class TableCheck {
   }
 
   bool is_whole(const DataFile& file, const Storage& storage) {
-    const std::optional<FileInfo> info = storage.stat(file.path);
-    if (info && info->size == file.size) return true;
-    add(file.path, info ? format("it is {} bytes long, and the table records {}", info->size, file.size)
-                        : "it is missing");
-    return false;
+    const std::optional<std::string> reason = find_wrong_size(storage, file);
+    if (reason) add(file.path, *reason);
+    return !reason;
   }
 
   void check_unit(const TableFiles::Unit& unit, const ColumnMatcher* matcher) {
@@ -117,27 +116,38 @@ class TableCheck {
         add(file.path, format("the table records {} rows, and Hive's file has {}", file.rows, rows));
     }
     if (original.path == file.path) return;
-    if (is_intact && (depth_ != Depth::kBytes || checksum_if_same(source_, original.path, storage_, file.path,
-                                                                  file.size, migrator_.resources)))
-      return;
-    if (is_intact) add(file.path, format("its bytes differ from {}", original.path));
-    const std::scoped_lock lock(mutex_);
-    copies_.push_back({original.path, file.path, original.size});
+    const auto copy_again = [this, &original, &file] {
+      const std::scoped_lock lock(mutex_);
+      copies_.push_back({original.path, file.path, original.size});
+    };
+    if (!is_intact) return copy_again();
+    if (depth_ != Depth::kBytes) return;
+    work_.compare(original.path, file.path, file.size,
+                  [this, &original, &file, copy_again](const std::optional<std::string>& common) {
+                    if (common) return;
+                    add(file.path, format("its bytes differ from {}", original.path));
+                    copy_again();
+                  });
   }
 
   void check_rewritten(const TableFiles::Unit& unit, const ColumnMatcher* matcher, bool is_intact) {
-    if (matcher == nullptr || (is_intact && depth_ != Depth::kBytes)) return;
-    rewrite::Input input = matcher->input_of(*unit.file);
-    if (is_intact) {
-      const std::optional<std::string> difference = rewrite::compare_rows(input, storage_, unit.stored);
-      if (!difference) return;
-      add(unit.stored.front()->path, *difference);
-    }
-    const std::scoped_lock lock(mutex_);
-    rewrites_.emplace_back([input = std::move(input), parts = unit.stored](Storage& storage) {
-      rewrite::rewrite_file(input,
-                            {storage, [&](std::size_t part, bool) { return parts.at(part)->path; }, true});
-    });
+    if (matcher == nullptr) return;
+    const auto rewrite_again = [this, &unit, matcher] {
+      auto repair = [input = matcher->input_of(*unit.file), parts = unit.stored](Storage& storage) {
+        rewrite::rewrite_file(input,
+                              {storage, [&](std::size_t part, bool) { return parts.at(part)->path; }, true});
+      };
+      const std::scoped_lock lock(mutex_);
+      rewrites_.emplace_back(std::move(repair));
+    };
+    if (!is_intact) return rewrite_again();
+    if (depth_ != Depth::kBytes) return;
+    rewrite::compare_rows(work_, matcher->input_of(*unit.file), unit.stored,
+                          [this, &unit, rewrite_again](const std::optional<std::string>& difference) {
+                            if (!difference) return;
+                            add(unit.stored.front()->path, *difference);
+                            rewrite_again();
+                          });
   }
 
   void check_deletes(const TableFiles& files) {
@@ -187,6 +197,7 @@ class TableCheck {
   const Storage& source_;
   const Storage storage_;
   const MigrationRecord record_;
+  FileWork work_;
   std::vector<PartitionField> fields_;
   std::mutex mutex_;
   std::vector<CopyTask> copies_;
@@ -218,9 +229,7 @@ CheckReport check_once(Migrator& migrator, const TableId& id, const CheckOptions
     if (assessed.status == TableStatus::kSkipped)
       return {.table = id.to_string(), .status = CheckStatus::kSkipped, .error = assessed.error};
     if (assessed.error_kind.is(Cause::kUnsupported)) fail(Cause::kUnsupported, "{}", assessed.error);
-    return fault(is_lost(entry) ? "its metadata file is missing or damaged"
-                 : entry        ? "the target holds an unrelated table of that name"
-                                : "the table is missing from the target");
+    return fault(why_not_own(entry));
   }
   const HiveState hive(*migrator.hive, migrator.source->storage(), id, migrator.resources.pool());
   TableCheck check(migrator, hive, *entry, options.depth);
@@ -238,10 +247,7 @@ CheckReport check_table(Migrator& migrator, const TableId& id, const CheckOption
   const std::optional<Error> failure =
       migrator.hive->table(id) ? migrate_table(migrator, id, {.overwrite = options.overwrite}).failure()
                                : std::nullopt;
-  CheckReport report = check_once(migrator, id, options, false);
-  if (failure) report.set_failure(failure->within("cannot repair it"));
-  std::ranges::set_difference(first.problems, report.problems, std::back_inserter(report.repaired));
-  return report;
+  return with_repairs(first, check_once(migrator, id, options, false), failure);
 }
 
 }  // namespace
@@ -252,31 +258,13 @@ CheckReport check_migrated_table(Migrator& migrator, const TableId& id, Depth de
 
 std::vector<CheckReport> check_migration(Migrator& migrator, const CheckOptions& options) {
   auto both = migrator.list() | std::ranges::to<std::set>();
-  for (const Selected& table : migrator.selection.neighbours_in_target(*migrator.target)) {
-    if (table.kind != ObjectKind::kTable || is_displaced_name(table.id.name)) continue;
-    const std::vector<TableId> sources = migrator.selection.sources_of(table.id);
-    if (!sources.empty() &&
-        std::ranges::none_of(sources, [&](const TableId& id) { return both.contains(id); }))
-      both.insert(sources.back());
+  for (const Selected& table : migrator.selection.left_in_target(*migrator.target, both)) {
+    if (table.kind == ObjectKind::kTable) both.insert(migrator.selection.sources_of(table.id).back());
   }
-  if (both.empty()) fail(Cause::kNoTables, "the job's scopes match no table, so there is nothing to check");
-  const std::vector<TableId> ids(both.begin(), both.end());
-  std::vector<CheckReport> reports(ids.size());
   MigrationTarget target(migrator);
   RenameFinder renames(target);
-  const auto check = [&](std::size_t index) {
-    CheckReport& report = reports[index];
-    if (const auto failure =
-            failure_of([&] { report = check_table(migrator, ids[index], options, target, renames); }))
-      report = {.table = ids[index].to_string(), .error = failure->what(), .error_kind = failure->kind()};
-    if (report.status != CheckStatus::kSkipped || !report.error.empty()) migrator.observer.checked(report);
-  };
-  migrator.resources.pool().for_each(ids.size(), check, kTablesAtOnce);
-  // The target's own tables are none of the job's.
-  std::erase_if(reports, [](const CheckReport& report) {
-    return report.status == CheckStatus::kSkipped && report.error.empty();
-  });
-  return reports;
+  return check_each({both.begin(), both.end()}, migrator.resources.pool(), migrator.observer,
+                    [&](const TableId& id) { return check_table(migrator, id, options, target, renames); });
 }
 
 }  // namespace serac

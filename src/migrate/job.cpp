@@ -27,6 +27,7 @@ Fields migration_fields(Migration& job) {
       field::limits(job.limits),
       field::clean_up(job.retention),
       field::check(job.check),
+      field::engine(job.engine),
       field::duration("reconcile", job.reconcile_ms, "How often to look for files that had no event."),
       field::count("keep-snapshots", job.snapshots_kept, "How many snapshots and metadata versions stay."),
       field::boolean("table-properties", job.carries_properties, "Carries Hive's table properties over."),
@@ -51,9 +52,7 @@ std::any read_migration(const Yaml& entry, const References& references) {
 class MigrationJob : public Job {
  public:
   MigrationJob(const Migration& job, const JobContext& context)
-      : Job(Policy::of(job)),
-        job_(job),
-        limits_(context.overrides.limits_for(is_all_local(job), job.limits.bytes_per_second)) {
+      : Job(Policy::of(job)), job_(job), limits_(context.overrides.limits_for(job)) {
     job_.jobs_writing = context.jobs_writing;
   }
 

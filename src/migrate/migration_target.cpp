@@ -9,7 +9,6 @@
 #include "migrate/record.h"
 #include "migrate/table_files.h"
 #include "table/dated_names.h"
-#include "table/namespaces.h"
 
 namespace serac {
 namespace {
@@ -65,11 +64,6 @@ std::optional<OwnTable> MigrationTarget::recognize(const TableId& id, const Cata
 // A table that Hive has made again under the name carries on the migrated one.
 NameUse MigrationTarget::look_up(const OwnTable& table) const {
   return migrator_.hive->table(table.source_name) ? NameUse::kSameTable : NameUse::kFree;
-}
-
-void MigrationTarget::rename(const TableId& from, const TableId& to) {
-  create_missing_namespaces(catalog, catalog, to.space);
-  catalog.rename(from, to);
 }
 
 // The swap idiom leaves the new table's first name behind.

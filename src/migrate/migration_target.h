@@ -16,7 +16,6 @@ class MigrationTarget : public TargetTables {
 
   std::optional<OwnTable> recognize(const TableId& id, const CatalogEntry& entry) const override;
   NameUse look_up(const OwnTable& table) const override;
-  void rename(const TableId& from, const TableId& to) override;
   bool is_superseded(const CatalogEntry& entry, const std::set<TableId>& present) override;
 
  private:

@@ -101,8 +101,7 @@ class Attempt {
     if (!base_ || is_lost(base_)) {
       report_.type = OperationType::kCreate;
       migrator_.observer.missing(report_.table);
-      if (base_ && !options_.overwrite && !options_.reset) refuse_lost_table(*base_);
-      if (std::exchange(base_, std::nullopt) && !options_.dry_run) target_.drop(id_);
+      drop_lost(target_, id_, base_, options_.overwrite || options_.reset, options_.dry_run);
       return;
     }
     if (record_.is_untouched) return;
@@ -115,9 +114,7 @@ class Attempt {
     }
     report_.type = OperationType::kReplace;
     if (record) return;
-    if (!target_.abilities().rename)
-      fail(Fault::kRefused,
-           "the target holds an unrelated table of that name, and cannot rename it; drop it to go on");
+    require_renames(target_);
     unrelated_ = std::exchange(base_, std::nullopt);
   }
 

@@ -6,7 +6,7 @@
 #include "migrate/assessment.h"
 #include "migrate/draft.h"
 #include "migrate/links.h"
-#include "rewrite/output.h"
+#include "rewrite/tasks.h"
 #include "transfer/copier.h"
 
 namespace serac {
@@ -171,43 +171,42 @@ void TableFiles::make_data_files(Storage& storage, WriteMarker& marker, TableRep
   Copier copier(migrator_.source->storage(), storage, {metadata_.string("location")}, migrator_.resources,
                 [&](std::uint64_t bytes) { observer.advanced(report.table, 0, bytes); });
   const ColumnMatcher& columns = matcher();
+  FileWork work(migrator_.source->storage(), storage, migrator_.resources, {metadata_.string("location")});
   std::mutex counting;
-  migrator_.resources.pool().for_each(new_.size(), [&](std::size_t index) {
-    Unit& unit = *new_[index].first;
-    FilePlan& plan = new_[index].second;
-    const HiveFile& file = *unit.file;
-    const std::int64_t start_ms = now_ms();
-    bool is_new = false;
-    if (plan.flaw.empty()) {
-      plan.adopted.path = path_in_table(migrator_.job, metadata_, generation_, file);
-      marker.wait_until_free(plan.adopted.path);
-      is_new = is_written(plan) && copier.copy({file.path, plan.adopted.path, file.size}).copied;
-      unit.stored = {std::make_shared<const DataFile>(std::move(plan.adopted))};
-    } else {
-      const auto path_of = [&](std::size_t part, bool is_last) {
-        std::string path =
-            own_path(file, format("{}-{}{}.parquet", plan.recipe, part, is_last ? "-last" : ""));
-        marker.wait_until_free(path);
-        return path;
-      };
-      migrator_.resources.throttle(file.size);
-      rewrite::Rewritten parts = rewrite::rewrite_file(columns.input_of(file), {storage, path_of});
-      is_new = parts.is_new;
-      for (DataFile& part : parts.files) {
-        part.stamp = format("{}+{}+{}+{}", file.stamp, plan.recipe, unit.stored.size(), parts.files.size());
-        unit.stored.push_back(std::make_shared<const DataFile>(placed(std::move(part), file)));
-      }
-      observer.advanced(report.table, 0, file.size);
-    }
-    if (is_written(plan)) observer.advanced(report.table, 1, 0);
+  const auto count = [&](const Unit& unit, bool is_new, Timing timing) {
+    observer.advanced(report.table, 1, 0);
     for (const FilePointer& stored : unit.stored | std::views::take(is_new ? unit.stored.size() : 0)) {
-      observer.transferred(report.table,
-                           {file.path, stored->path, stored->size, start_ms, now_ms() - start_ms});
+      observer.transferred(
+          report.table, {unit.file->path, stored->path, stored->size, timing.start_ms, timing.duration_ms});
       const std::scoped_lock lock(counting);
       ++report.files_copied;
       report.bytes_copied += stored->size;
     }
+  };
+  migrator_.resources.pool().for_each(new_.size(), [&](std::size_t index) {
+    Unit& unit = *new_[index].first;
+    FilePlan& plan = new_[index].second;
+    const HiveFile& file = *unit.file;
+    if (plan.flaw.empty()) {
+      plan.adopted.path = path_in_table(migrator_.job, metadata_, generation_, file);
+      marker.wait_until_free(plan.adopted.path);
+      unit.stored = {std::make_shared<const DataFile>(std::move(plan.adopted))};
+      if (!is_written(plan)) return;
+      return work.copy(copier, {file.path, unit.stored.front()->path, file.size},
+                       [&](const CopyResult& result, Timing timing) { count(unit, result.copied, timing); });
+    }
+    const rewrite::Parts parts{storage, own_path(file, plan.recipe),
+                               [&](const std::string& path) { marker.wait_until_free(path); }};
+    rewrite::rewrite_file(work, columns.input_of(file), parts, [&](rewrite::Rewritten made, Timing timing) {
+      for (DataFile& part : made.files) {
+        part.stamp = format("{}+{}+{}+{}", file.stamp, plan.recipe, unit.stored.size(), made.files.size());
+        unit.stored.push_back(std::make_shared<const DataFile>(placed(std::move(part), file)));
+      }
+      observer.advanced(report.table, 0, file.size);
+      count(unit, made.is_new, timing);
+    });
   });
+  work.finish();
   copier.flush();
 }
 

@@ -37,8 +37,7 @@ void purge_one(Catalog& catalog, DisplacedTable& table, TableFolders& folders, T
   }
   pool.for_each(paths.size(), [&](std::size_t index) {
     const std::string& path = paths[index];
-    if (path_below(location, canonical_path(path)) && !has_parent_segment(path) && !fence.leads_out(path))
-      storage.at(path).remove(path);
+    if (fence.holds(path)) storage.at(path).remove(path);
   });
 }
 

@@ -25,6 +25,20 @@ std::vector<HistoryName> names_around(const std::vector<HistoryName>& names,
   return {first, std::ranges::next(later, kEntriesAfterFocus, names.end())};
 }
 
+// With what its entry says of a rename or a restore taken into account.
+void add_period(std::vector<Period>& periods, Period period) {
+  const HistoryEntry& entry = *period.entry;
+  // A table that was restored is in an old state, and has not been all along.
+  period.from_ms = std::max(period.from_ms, entry.restored_ms);
+  if (period.from_ms < entry.named_ms) {
+    periods.push_back(period);
+    periods.back().kind = Period::Kind::kOtherName;
+    periods.back().until_ms = std::min(period.until_ms, entry.named_ms);
+    period.from_ms = entry.named_ms;
+  }
+  if (period.from_ms < period.until_ms) periods.push_back(period);
+}
+
 }  // namespace
 
 CatalogEntry Period::read_state() const {
@@ -82,9 +96,7 @@ void FolderHistory::read_entries(const std::vector<HistoryName>& chosen) {
       [&](std::size_t index) {
         HistoryEntry entry;
         const std::optional<Error> failure =
-            failure_of([&] { entry = HistoryEntry::read(storage_, location_, chosen[index]); });
-        if (failure && failure->fault() != Fault::kNotFound && failure->fault() != Fault::kDamaged)
-          throw Error(*failure);
+            loss_of([&] { entry = HistoryEntry::read(storage_, location_, chosen[index]); });
         entry.metadata = entry.patch = Json();
         const std::scoped_lock lock(mutex);
         bytes_read_ += entry.size;
@@ -138,19 +150,6 @@ bool FolderHistory::is_open_ended(const HistoryEntry& entry) const {
   if (const HistoryEntry* next = next_after(entry))
     return next->table != entry.table || next->restored_ms > entry.restored_ms;
   return &entry != &entries_.back() || names_.empty() || entry.name >= names_.back();
-}
-
-void add_period(std::vector<Period>& periods, Period period) {
-  const HistoryEntry& entry = *period.entry;
-  // A table that was restored is in an old state, and has not been all along.
-  period.from_ms = std::max(period.from_ms, entry.restored_ms);
-  if (period.from_ms < entry.named_ms) {
-    periods.push_back(period);
-    periods.back().kind = Period::Kind::kOtherName;
-    periods.back().until_ms = std::min(period.until_ms, entry.named_ms);
-    period.from_ms = entry.named_ms;
-  }
-  if (period.from_ms < period.until_ms) periods.push_back(period);
 }
 
 std::vector<Period> FolderHistory::periods(const std::function<bool(const HistoryEntry&)>& wanted) const {

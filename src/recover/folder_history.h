@@ -79,9 +79,6 @@ class FolderHistory {
   std::uint64_t bytes_read_ = 0;
 };
 
-// With what its entry says of a rename or a restore taken into account.
-void add_period(std::vector<Period>& periods, Period period);
-
 // Where several hold one time, the better known stays, or else the first. The result is in order.
 std::vector<Period> without_overlaps(std::vector<Period> periods);
 

@@ -66,7 +66,7 @@ Strings losses_of_rollback(const Json& metadata, const TableMetadata& table, con
          "no snapshot is intact, so there is none to roll back to; --salvage drop-files may help");
   const Snapshot& intact = *table.find_snapshot(*found.last_intact_snapshot);
   std::set<std::int64_t> undone;
-  const Snapshot* snapshot = table.find_snapshot(table.current_snapshot_id.value_or(-1));
+  const Snapshot* snapshot = table.current_snapshot();
   for (; snapshot != nullptr && snapshot != &intact && undone.insert(snapshot->id).second;)
     snapshot = table.find_snapshot(snapshot->parent_id.value_or(-1));
   // What an expired snapshot did is not known.

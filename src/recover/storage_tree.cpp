@@ -58,9 +58,10 @@ void remove_tree(Storage& storage, const std::string& root, ThreadPool& pool) {
 bool is_kept_by_serac(const std::string& table_location, const std::string& path) {
   const std::string place = canonical_path(path);
   const std::string_view below = path_below(canonical_path(table_location), place).value_or("");
-  return std::ranges::any_of(
-      std::array{"history", "checksums", "checks", "clean-up"},
-      [&](const char* folder) { return below.starts_with(format("/metadata/serac-{}/", folder)); });
+  return below == "/metadata/serac-orphans-checked" ||
+         std::ranges::any_of(
+             std::array{"history", "checksums", "checks", "clean-up"},
+             [&](const char* folder) { return below.starts_with(format("/metadata/serac-{}/", folder)); });
 }
 
 }  // namespace serac

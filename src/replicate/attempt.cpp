@@ -49,7 +49,7 @@ class Attempt {
       return;
     }
     report_.warnings.append_range(drop_lost_statistics(wanted_, route_, pair_, placement_.paths));
-    const Json draft = replica_metadata();
+    const Json draft = replica_metadata(true);
     const std::string metadata_folder = draft["properties"]["write.metadata.path"].text();
     LinkFence(placement_.paths.roots())
         .check(metadata_folder.empty() ? join_path(placement_.location, "metadata") : metadata_folder);
@@ -73,6 +73,8 @@ class Attempt {
     }
     report_.status = TableStatus::kReplicated;
   }
+
+  bool may_have_notes() const { return !follows() || !marker_ || marker_->has_found_notes() || has_noted_; }
 
  private:
   const CatalogEntry* base() const { return pair_.target ? &*pair_.target : nullptr; }
@@ -217,7 +219,7 @@ class Attempt {
             .named_ms = named_ms()};
   }
 
-  Json replica_metadata() const {
+  Json replica_metadata(bool is_draft = false) const {
     Json metadata = translate_metadata(wanted_, inventory_);
     if (follows()) keep_expired_snapshots(metadata, base()->metadata, retention_.retain_ms);
     route_.target.conform(metadata, state_.same_table && !state_.displaces_target() ? base() : nullptr);
@@ -225,7 +227,7 @@ class Attempt {
     // The state that a restore replaces lasts until this commit.
     if (options_.restore != nullptr && options_.restore->is_redated)
       make_newest(metadata, made.restored_ms - 1);
-    made.write(metadata);
+    made.write(metadata, is_draft ? source_digest_ : state_digest(metadata));
     return metadata;
   }
 
@@ -314,7 +316,8 @@ class Attempt {
     }
     if (follows()) {
       // Without the note the files merely stay, which is no reason to fall behind.
-      const auto failure = failure_of([&] { note_unreachable(target_storage_, base()->metadata, metadata); });
+      const auto failure =
+          failure_of([&] { has_noted_ = note_unreachable(target_storage_, base()->metadata, metadata); });
       if (failure)
         report_.warnings.push_back("the files of expired snapshots will not be cleaned up: " +
                                    std::string(failure->what()));
@@ -342,6 +345,7 @@ class Attempt {
   Storage target_storage_;
   const std::int64_t locked_until_ms_;
   std::optional<WriteMarker> marker_;
+  bool has_noted_ = false;
   // What the dry run of a restore finds to be there already.
   std::atomic<std::uint64_t> files_in_place_ = 0;
   std::atomic<std::uint64_t> bytes_in_place_ = 0;
@@ -382,9 +386,11 @@ Strings drop_lost_statistics(Json& wanted, const Route& route, const TablePair& 
   return warnings;
 }
 
-void attempt_replication(const Route& route, const TablePair& pair, const OperationOptions& options,
+bool attempt_replication(const Route& route, const TablePair& pair, const OperationOptions& options,
                          TableReport& report) {
-  Attempt(route, pair, options, report).run();
+  Attempt attempt(route, pair, options, report);
+  attempt.run();
+  return attempt.may_have_notes();
 }
 
 }  // namespace serac

@@ -12,7 +12,8 @@ Json wanted_metadata(const CatalogEntry& source, SnapshotChoice snapshots);
 Strings drop_lost_statistics(Json& wanted, const Route& route, const TablePair& pair, const PathMap& paths);
 
 // One try at a table: plan, copy and translate, commit. What it throws says whether another may help.
-void attempt_replication(const Route& route, const TablePair& pair, const OperationOptions& options,
+// Returns false if it has seen that the replica has no clean-up notes.
+bool attempt_replication(const Route& route, const TablePair& pair, const OperationOptions& options,
                          TableReport& report);
 
 }  // namespace serac

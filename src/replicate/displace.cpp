@@ -25,8 +25,7 @@ void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry
   const TableReport report = replicate_table(aside, {id, name}, {});
   if (report.status != TableStatus::kFailed) return;
   const Fault fault = report.error_kind.fault();
-  fail(fault == Fault::kNotFound || fault == Fault::kDamaged ? ErrorKind(Cause::kReplicaDamaged)
-                                                             : Fault::kRefused,
+  fail(is_loss(fault) ? ErrorKind(Cause::kReplicaDamaged) : Fault::kRefused,
        "cannot keep the target's table as {}, so it stays as it is; drop it to go on without a copy: {}",
        name.to_string(), report.error);
 }

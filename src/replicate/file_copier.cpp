@@ -10,14 +10,12 @@
 #include "storage/path.h"
 #include "storage/s3/object_lock.h"
 #include "transfer/compare.h"
-#include "transfer/spark_engine.h"
 
 namespace serac {
 namespace {
 
 // Bounds the list of files that is in memory, and is still far more than can move at once.
 constexpr std::uint64_t kEntriesAtOnce = 50'000;
-constexpr std::size_t kFilesLookedFor = 3;
 
 }  // namespace
 
@@ -88,10 +86,7 @@ void FileCopier::copy_manifests(std::span<const PlannedManifest> manifests) {
   });
   // Every run takes the same order, so what an earlier one finished comes first.
   std::ranges::sort(files, {}, &MissingFile::path);
-  Strings first_paths;
-  for (const MissingFile& file : files | std::views::take(kFilesLookedFor))
-    first_paths.push_back(paths_.target_of(file.path));
-  copier_.notice_earlier_run(first_paths);
+  if (!files.empty()) copier_.notice_earlier_run(paths_.target_of(files.front().path));
   copy_files(files);
   pool.for_each(
       manifests.size(), [&](std::size_t index) { translate(manifests[index].path, translate_manifest); },
@@ -99,21 +94,17 @@ void FileCopier::copy_manifests(std::span<const PlannedManifest> manifests) {
 }
 
 void FileCopier::copy_files(const std::vector<MissingFile>& files) {
-  const bool uses_spark = route_.spark != nullptr && damage_ == nullptr && options_.restore == nullptr;
-  if (uses_spark) copy_with_spark(files);
+  FileWork work(source_.storage(), target_, route_.resources, paths_.roots());
   route_.resources.pool().for_each(
       files.size(),
       [&](std::size_t index) {
         const MissingFile& file = files[index];
-        if (uses_spark && !file.delete_format) return;
-        if (file.delete_format) {
-          translate_deletes(file, *file.delete_format);
-        } else {
-          copy(file);
-        }
-        route_.observer.advanced(report_.table, 1, file.delete_format ? file.size : 0);
+        if (!file.delete_format) return copy(file, work);
+        translate_deletes(file, *file.delete_format);
+        route_.observer.advanced(report_.table, 1, file.size);
       },
       files.size());
+  work.finish();
 }
 
 // A restore or a repair copies only from a file that is still as serac once copied it.
@@ -145,41 +136,19 @@ void FileCopier::note_copy(const CopyTask& task, CopyResult result) {
   keep_checksums([&] { checksums_.add(task.to, {result.checksum}); });
 }
 
-void FileCopier::copy(const MissingFile& file) {
-  const std::int64_t start_ms = now_ms();
+void FileCopier::copy(const MissingFile& file, FileWork& work) {
   const CopyTask task = task_for(file);
+  const auto conclude = [this, task](const CopyResult& result, Timing timing) {
+    note_copy(task, result);
+    if (result.copied) count_copied({task.from, task.to, result.size, timing.start_ms, timing.duration_ms});
+    route_.observer.advanced(report_.table, 1, 0);
+  };
+  if (damage_ == nullptr && options_.restore == nullptr) return work.copy(copier_, task, conclude);
+  const std::int64_t start_ms = now_ms();
   const CopyResult result = damage_ != nullptr
                                 ? copier_.repair(task, damage_->contains(canonical_path(task.to)))
                                 : copier_.copy(task);
-  note_copy(task, result);
-  if (result.copied) count_copied({task.from, task.to, result.size, start_ms, now_ms() - start_ms});
-}
-
-void FileCopier::copy_with_spark(const std::vector<MissingFile>& files) {
-  std::vector<CopyTask> tasks;
-  for (const MissingFile& file : files) {
-    if (!file.delete_format) tasks.push_back(task_for(file));
-  }
-  std::vector<std::pair<const CopyTask*, CopyResult>> reported;
-  route_.spark->copy(
-      shard_without_files(source_.storage(), target_, paths_.roots(), route_.resources.bytes_per_second()),
-      tasks, [&](const CopyTask& task, const ShardedCopy& copy) {
-        reported.emplace_back(&task, copy.result);
-        route_.observer.advanced(report_.table, 1, copy.result.size);
-        if (copy.result.copied)
-          count_copied({task.from, task.to, copy.result.size, copy.start_ms, copy.duration_ms});
-      });
-  // A worker's settings, or its disks, may lead the same path to another place.
-  route_.resources.pool().for_each(reported.size(), [&](std::size_t index) {
-    const auto& [task, result] = reported[index];
-    const std::optional<FileInfo> found = target_.stat(task->to);
-    if (!found || found->size != result.size)
-      fail(
-          Fault::kRefused,
-          "Spark's workers have copied {}, but serac does not see it there; they must reach the same storage",
-          task->to);
-    note_copy(*task, result);
-  });
+  conclude(result, Timing::since(start_ms));
 }
 
 void FileCopier::translate_deletes(const MissingFile& file, FileFormat file_format) {

@@ -7,7 +7,7 @@
 #include "table/checksums.h"
 #include "table/clean_up_fence.h"
 #include "table/operation_options.h"
-#include "transfer/copier.h"
+#include "transfer/file_work.h"
 
 namespace serac {
 
@@ -29,8 +29,7 @@ class FileCopier {
   CopyTask task_for(const MissingFile& file);
   std::string expected_checksum(const std::string& from, const std::string& to);
   void note_copy(const CopyTask& task, CopyResult result);
-  void copy(const MissingFile& file);
-  void copy_with_spark(const std::vector<MissingFile>& files);
+  void copy(const MissingFile& file, FileWork& work);
   void translate_deletes(const MissingFile& file, FileFormat file_format);
   void translate(const std::string& path, std::string (*translator)(std::string_view, const Inventory&));
   // Returns whether it wrote anything.

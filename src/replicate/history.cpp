@@ -178,10 +178,7 @@ Json read_metadata_as_of(const Storage& storage, const std::string& table_locati
                                                     }));
   std::vector<std::optional<HistoryEntry>> entries(related.size());
   pool.for_each(related.size(), [&](std::size_t index) {
-    const auto failure =
-        failure_of([&] { entries[index] = HistoryEntry::read(storage, table_location, related[index]); });
-    if (failure && failure->fault() != Fault::kNotFound && failure->fault() != Fault::kDamaged)
-      throw Error(*failure);
+    loss_of([&] { entries[index] = HistoryEntry::read(storage, table_location, related[index]); });
   });
   std::vector<HistoryEntry> chain;
   std::string wanted = name.to_string();

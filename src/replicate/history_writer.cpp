@@ -124,13 +124,12 @@ void HistoryWriter::add(Json& metadata, bool must_be_full) {
   entry.restored_ms = ReplicaRecord::read(pair_.source.metadata).value_or(ReplicaRecord{}).restored_ms;
   entry.created_ms = time_of_creation(pair_.source);
   if (!pair_.source.is_view()) {
-    const TableMetadata replica(metadata);
+    const std::set<std::int64_t> replicated = snapshot_ids(metadata);
     const bool is_chained =
         pair_.source.metadata["properties"]["serac.digest"].text() == record.source_digest;
     entry.earlier = earlier_spans(pair_.source.metadata, !is_chained);
-    std::erase_if(entry.earlier, [&](const SnapshotSpan& span) {
-      return replica.find_snapshot(span.snapshot_id) == nullptr;
-    });
+    std::erase_if(entry.earlier,
+                  [&](const SnapshotSpan& span) { return !replicated.contains(span.snapshot_id); });
   }
   if (state_.kind == ReplicaState::Kind::kRecreated && pair_.target &&
       entry.restored_ms <= last_change_ms(pair_.target->metadata))
@@ -162,7 +161,7 @@ void HistoryWriter::add(Json& metadata, bool must_be_full) {
   record.history = {entry.name.to_string(),
                     is_full || !link ? std::max(bytes, kLeastBytesOfPatches) : link->bytes_left - bytes,
                     own_files};
-  record.write(metadata);
+  record.write(metadata, record.digest);
   starts_anew_ = is_full && link;
   find_old_metadata_files(metadata, own_files);
 }
@@ -200,9 +199,7 @@ void HistoryWriter::delete_old_files(std::int64_t grace_ms) {
   Strings doomed = old_metadata_files_;
   if (starts_anew_) doomed.append_range(find_old_entries(now_ms() - grace_ms));
   const LinkFence fence(Strings{location});
-  std::erase_if(doomed, [&](const std::string& path) {
-    return !path_below(location, canonical_path(path)) || has_parent_segment(path) || fence.leads_out(path);
-  });
+  std::erase_if(doomed, [&](const std::string& path) { return !fence.holds(path); });
   route_.resources.pool().for_each(
       doomed.size(), [&](std::size_t index) { storage_.at(doomed[index]).remove(doomed[index]); });
   for (const std::string_view folder :

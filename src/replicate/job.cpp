@@ -40,7 +40,7 @@ Fields replication_fields(Replication& job) {
                      "Locks what can be restored with S3 Object Lock, so that no key can destroy it."),
       field::check(job.check),
       field::fix_sizes(job.fix_sizes),
-      field::choice("engine", job.engine, {"local", "spark"}, "What copies the data files."),
+      field::engine(job.engine),
   });
 }
 
@@ -125,8 +125,7 @@ const JobKind& replication_kind() {
                             .open = open_as<ReplicationJob, Replication>,
                             .targets = replication_targets,
                             .has_preview = true,
-                            .takes_transfer_limits = true,
-                            .can_use_spark = true};
+                            .takes_transfer_limits = true};
   return kind;
 }
 

@@ -5,7 +5,6 @@
 #include "engine/job.h"
 #include "replicate/route.h"
 #include "storage/s3/object_lock.h"
-#include "transfer/spark_engine.h"
 
 namespace serac {
 
@@ -21,18 +20,15 @@ class OpenRoute {
     ReplicaSettings& chosen = route_.settings;
     chosen.snapshots = overrides.snapshots.value_or(chosen.snapshots);
     chosen.mappings.append_range(overrides.mappings);
-    chosen.engine = overrides.engine.value_or(chosen.engine);
     chosen.moved = overrides.moved;
     chosen.moved_from = overrides.moved_from;
     chosen.fix_sizes |= overrides.fix_sizes;
-    if (chosen.engine == Engine::kSpark) route_.spark = &spark_;
   }
 
   OpenRoute(const Replication& job, const JobOverrides& overrides, Observer& observer)
       : OpenRoute(connect_source(job, overrides.source_properties),
                   connect_target(job, with_lock(job, overrides.target_properties)), ReplicaSettings::of(job),
-                  overrides, overrides.limits_for(is_all_local(job), job.limits.bytes_per_second), observer) {
-  }
+                  overrides, overrides.limits_for(job), observer) {}
 
   Route& route() { return route_; }
   void allow_writing_source() { route_.writable_source = source_.get(); }
@@ -46,7 +42,6 @@ class OpenRoute {
   std::unique_ptr<Catalog> source_;
   std::unique_ptr<Catalog> target_;
   TransferResources resources_;
-  SparkEngine spark_;
   Route route_;
 };
 

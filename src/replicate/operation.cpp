@@ -54,17 +54,17 @@ void permit_replacing_lost(const Route& route, const TablePair& pair, const Cata
 }
 
 // Judges by the state before the commit, which spares most operations a second load of the replica.
-bool may_need_clean_up(const Route& route, const TablePair& before) {
+bool may_need_clean_up(const Route& route, const TablePair& before, bool may_have_notes) {
   if (!before.target || !before.target->metadata.has("snapshots")) return true;
   const Json& replica = before.target->metadata;
   return std::ssize(replica["metadata-log"].items()) + 1 >= metadata_log_capacity(before.source.metadata) ||
-         has_clean_up_notes(route.target.storage().with(before.target->vended), replica);
+         (may_have_notes && has_clean_up_notes(route.target.storage().with(before.target->vended), replica));
 }
 
-void clean_up_replica(const Route& route, const TablePair& before, const OperationOptions& options,
-                      TableReport& report) {
+void clean_up_replica(const Route& route, const TablePair& before, bool may_have_notes,
+                      const OperationOptions& options, TableReport& report) {
   const auto failure = failure_of([&] {
-    if (!may_need_clean_up(route, before)) return;
+    if (!may_need_clean_up(route, before, may_have_notes)) return;
     const std::optional<CatalogEntry> replica = route.target.load(before.names.target);
     if (!replica || replica->is_view() || !is_untouched_replica(*replica, route.source)) return;
     const Retention retention = retention_in_force(
@@ -108,12 +108,13 @@ void run_attempts(const Route& route, const TableNames& names, OperationOptions 
       return report.skip("it is a view, and the target catalog takes no views");
     }
     try {
-      attempt_replication(route, pair, options, report);
+      const bool may_have_notes = attempt_replication(route, pair, options, report);
       if (!pair.source.is_view() && options.restore == nullptr && report.status == TableStatus::kReplicated &&
           (options.dry_run || route.settings.snapshots == SnapshotChoice::kLatest))
         warn_of_hidden_values(pair.source.metadata, report);
       if (may_have_committed) report.status = TableStatus::kReplicated;
-      if (options.clean_up && !options.dry_run && pair.target) clean_up_replica(route, pair, options, report);
+      if (options.clean_up && !options.dry_run && pair.target)
+        clean_up_replica(route, pair, may_have_notes, options, report);
       return;
     } catch (const Error& error) {
       const Fault fault = error.fault();

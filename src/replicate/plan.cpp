@@ -21,7 +21,7 @@ class Problems {
       step();
     } catch (const Error& error) {
       const Fault fault = error.fault();
-      if (fault != Fault::kNotFound && fault != Fault::kDamaged && fault != Fault::kRefused) throw;
+      if (!is_loss(fault) && fault != Fault::kRefused) throw;
       const std::scoped_lock lock(mutex_);
       // A missing file may be the source's expiry at work, which the caller must get to know.
       if (kind_.fault() != Fault::kNotFound) kind_ = error.kind();
@@ -108,7 +108,7 @@ class Planner {
     if (!snapshot.manifest_list.empty()) check_path(snapshot.manifest_list);
     std::vector<ManifestFile> manifests = in_.source.manifests_of(snapshot);
     // Some writers' summaries count too many files, which is no reason to refuse a copy.
-    if (manifests.empty()) check_list_is_whole(snapshot, manifests);
+    if (manifests.empty()) check_list_is_whole(snapshot, 0);
     const std::scoped_lock lock(mutex_);
     for (ManifestFile& manifest : manifests) {
       const Hash128 key = in_.inventory.key_of_translation(manifest.path);

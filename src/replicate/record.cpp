@@ -54,7 +54,9 @@ bool ReplicaRecord::is_current(const ReplicaRecord& wanted) const {
   return facts(*this) == facts(wanted) && has_grace && locked_until_ms >= wanted.locked_until_ms;
 }
 
-void ReplicaRecord::write(Json& metadata) const {
+void ReplicaRecord::write(Json& metadata) const { write(metadata, state_digest(metadata)); }
+
+void ReplicaRecord::write(Json& metadata, const std::string& its_digest) const {
   Json properties = Json::object();
   for (const auto& [key, value] : metadata["properties"].members()) {
     if (!key.starts_with(kRecordPrefix) || key == kCatalogProperties) properties.set(key, value);
@@ -84,7 +86,7 @@ void ReplicaRecord::write(Json& metadata) const {
   if (!history.entry.empty())
     set("history", format("{} {} {}", history.entry, history.bytes_left, history.own_files));
   if (locked_until_ms > 0) set("locked-until-ms", std::to_string(locked_until_ms));
-  set("digest", state_digest(metadata));
+  set("digest", its_digest);
   metadata.set("properties", std::move(properties));
 }
 

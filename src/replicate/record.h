@@ -45,6 +45,8 @@ struct ReplicaRecord {
   static std::optional<ReplicaRecord> read(const Json& metadata);
   // Replaces any record in `metadata`, with the digest of `metadata` as it then is.
   void write(Json& metadata) const;
+  // The same, where the digest of `metadata` is known or does not matter.
+  void write(Json& metadata, const std::string& its_digest) const;
 
   // Whether a replica with this record needs nothing to become one with `wanted`.
   bool is_current(const ReplicaRecord& wanted) const;

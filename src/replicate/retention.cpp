@@ -15,12 +15,6 @@ namespace {
 
 using Ids = std::set<std::int64_t>;
 
-Ids snapshot_ids(const Json& metadata) {
-  Ids ids;
-  for (const Json& snapshot : metadata["snapshots"].items()) ids.insert(snapshot.integer("snapshot-id"));
-  return ids;
-}
-
 // The replica's log up to where the source's begins, and then the source's.
 std::vector<Json> joined_log(const Json& source, const Json& replica) {
   const std::vector<Json>& recent = source["snapshot-log"].items();

@@ -13,7 +13,6 @@ ReplicaSettings ReplicaSettings::of(const Replication& job) {
                            .retention = job.retention,
                            // A lock is renewed while more than the grace period is left of it.
                            .lock_ms = job.is_immutable ? 2 * job.retention.grace_ms : 0,
-                           .engine = job.engine,
                            .renaming = job.renaming,
                            .writer = {job.name, job.jobs_writing}};
   for (const Mapping& mapping : job.mappings) {

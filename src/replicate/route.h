@@ -13,8 +13,6 @@
 
 namespace serac {
 
-class SparkEngine;
-
 struct ReplicaSettings {
   SnapshotChoice snapshots = SnapshotChoice::kAll;
   DataChoice data = DataChoice::kCopy;
@@ -26,8 +24,7 @@ struct ReplicaSettings {
   bool fix_sizes = false;
   Retention retention{.grace_ms = kRestoreWindowMs};
   std::int64_t lock_ms = 0;  // For how long the target's store locks what is written to it.
-  Engine engine = Engine::kLocal;
-  bool two_way = false;  // The sides take turns as source, with the same mappings.
+  bool two_way = false;      // The sides take turns as source, with the same mappings.
   Renaming renaming;
   Writer writer;
 
@@ -43,7 +40,6 @@ struct Route {
   ReplicaSettings settings;
   TransferResources& resources;
   Observer& observer;
-  SparkEngine* spark = nullptr;        // If set, it copies the data files.
   Catalog* writable_source = nullptr;  // Only for a check that was asked to repair the source.
 };
 

@@ -6,7 +6,6 @@ namespace serac {
 
 struct Replication : CopySettings {
   SnapshotChoice snapshots = SnapshotChoice::kAll;
-  Engine engine = Engine::kLocal;
   bool fix_sizes = false;
   bool is_immutable = false;
 };

@@ -109,7 +109,7 @@ void Survey::reading(const std::string& path, const std::function<void()>& read)
   try {
     read();
   } catch (const Error& error) {
-    if (error.fault() != Fault::kNotFound && error.fault() != Fault::kDamaged) throw;
+    if (!is_loss(error.fault())) throw;
     if (reuse_ == Reuse::kCopies) return;
     fail(Cause::kReplicaDamaged, "the replica is damaged, and verify --repair can repair it: {}",
          error.what());

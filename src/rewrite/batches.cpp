@@ -159,19 +159,10 @@ std::shared_ptr<arrow::Schema> arrow_schema(const std::vector<Column>& columns) 
 
 void read_parquet(const File& file, const std::set<std::size_t>& wanted, arrow::TimeUnit::type unit,
                   const StoredVisitor& visit) {
-  parquet::ArrowReaderProperties properties(/*use_threads=*/false);
+  parquet::ArrowReaderProperties properties;
   properties.set_batch_size(kBatchRows);
-  properties.set_pre_buffer(false);
   properties.set_coerce_int96_timestamp_unit(unit);
-  parquet::ReaderProperties pages;
-  pages.set_page_checksum_verification(true);
-  // Otherwise each column of a row group is read whole.
-  pages.enable_buffered_stream();
-  pages.set_buffer_size(1 << 20);
-  parquet::arrow::FileReaderBuilder builder;
-  check(builder.Open(file, pages));
-  const std::unique_ptr<parquet::arrow::FileReader> reader =
-      value_of(builder.properties(properties)->Build());
+  const std::unique_ptr<parquet::arrow::FileReader> reader = open_parquet(file, properties);
   const std::vector<parquet::arrow::SchemaField>& fields = reader->manifest().schema_fields;
   std::vector<int> leaves;
   for (const std::size_t place : wanted) add_leaves(fields.at(place), leaves);

@@ -35,7 +35,7 @@ std::int64_t from_julian_time(std::int64_t time) {
 
 }  // namespace
 
-Zone::Zone(const std::string& name) {
+Zone::Zone(const std::string& name) : name_(name) {
   constexpr std::array<std::string_view, 7> kUtc{"", "Z", "UTC", "GMT", "Etc/UTC", "Etc/GMT", "UCT"};
   if (std::ranges::contains(kUtc, name)) return;
   const std::string offset = name.substr(name.starts_with("GMT") || name.starts_with("UTC") ? 3 : 0);

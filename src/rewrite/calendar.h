@@ -15,6 +15,7 @@ class Zone {
   // A name of the IANA database, or an offset such as GMT+05:30. Throws kUsage.
   explicit Zone(const std::string& name);
 
+  const std::string& name() const { return name_; }
   bool is_utc() const { return zone_ == nullptr && offset_ == 0; }
   std::int64_t to_wall(std::int64_t instant);
   // Of a time that a zone has twice, the first; of one that it skips, the moment after.
@@ -23,6 +24,7 @@ class Zone {
   std::int64_t standard_offset() const;
 
  private:
+  std::string name_;
   const std::chrono::time_zone* zone_ = nullptr;
   std::int64_t offset_ = 0;  // From `from_` until `until_`, or always without a zone.
   std::int64_t from_ = 0;

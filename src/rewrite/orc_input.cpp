@@ -5,6 +5,8 @@
 
 #include "rewrite/batches.h"
 
+#include "iceberg/columnar/orc_options.h"
+
 // Arrow's own reader of ORC goes by nanoseconds, which end in 1677 and 2262.
 
 namespace serac::rewrite {
@@ -169,7 +171,7 @@ ArrayPointer to_array(const orc::Type& type, const orc::ColumnVectorBatch& batch
 void read_orc(const File& file, const std::set<std::size_t>& wanted, arrow::TimeUnit::type unit,
               const StoredVisitor& visit) {
   const std::unique_ptr<orc::Reader> reader =
-      orc::createReader(std::make_unique<OrcStream>(file), orc::ReaderOptions());
+      orc::createReader(std::make_unique<OrcStream>(file), quiet_orc_options());
   orc::RowReaderOptions options;
   options.include(std::list<std::uint64_t>(wanted.begin(), wanted.end()));
   const std::unique_ptr<orc::RowReader> rows = reader->createRowReader(options);

@@ -25,8 +25,6 @@ std::int64_t count_nans(const arrow::Array& array) {
   return count;
 }
 
-using NanCounts = std::map<std::int64_t, std::int64_t>;
-
 void add_metrics(const std::vector<FileColumn>& columns, const NanCounts& nans,
                  std::vector<ColumnMetrics>& all) {
   for (const FileColumn& column : columns) {
@@ -51,22 +49,10 @@ DataFile describe_output(std::string path, std::uint64_t size, Footer footer, co
   return file;
 }
 
-std::optional<DataFile> find_written(const Storage& storage, const std::string& path) {
+std::optional<DataFile> find_written(const Storage& storage, const std::string& path, const NanCounts& nans) {
   const std::optional<FileInfo> info = storage.stat(path);
   if (!info) return std::nullopt;
-  return describe_copy(path, info->size, read_footer(storage.at(path), path, info->size));
-}
-
-// Empty unless all parts are there.
-std::vector<DataFile> find_all_written(const Output& output) {
-  for (std::vector<DataFile> files;;) {
-    std::optional<DataFile> file = find_written(output.storage, output.path_of(files.size(), true));
-    const bool is_last = file.has_value();
-    if (!file) file = find_written(output.storage, output.path_of(files.size(), false));
-    if (!file) return {};
-    files.push_back(std::move(*file));
-    if (is_last) return files;
-  }
+  return describe_output(path, info->size, read_footer(storage.at(path), path, info->size), nans);
 }
 
 class PartWriter {
@@ -206,6 +192,19 @@ class Digest {
 
 DataFile describe_copy(std::string path, std::uint64_t size, Footer footer) {
   return describe_output(std::move(path), size, std::move(footer), {});
+}
+
+std::vector<DataFile> find_all_written(const Output& output, const std::vector<NanCounts>& nans) {
+  for (std::vector<DataFile> files;;) {
+    const std::size_t part = files.size();
+    const NanCounts counts = part < nans.size() ? nans[part] : NanCounts{};
+    std::optional<DataFile> file = find_written(output.storage, output.path_of(part, true), counts);
+    const bool is_last = file.has_value();
+    if (!file) file = find_written(output.storage, output.path_of(part, false), counts);
+    if (!file) return {};
+    files.push_back(std::move(*file));
+    if (is_last) return files;
+  }
 }
 
 Rewritten rewrite_file(const Input& input, const Output& output) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 
 #include "rewrite/input.h"
@@ -23,6 +24,10 @@ struct Rewritten {
 // The process rewrites as many files at once as it has cores, up to a few, and each takes about 200 MiB.
 Rewritten rewrite_file(const Input& input, const Output& output);
 
+// By field id. A Parquet footer does not have them.
+using NanCounts = std::map<std::int64_t, std::int64_t>;
+// The parts that are there already, or none unless all are.
+std::vector<DataFile> find_all_written(const Output& output, const std::vector<NanCounts>& nans = {});
 // A Parquet file with field ids, as its footer tells of it.
 DataFile describe_copy(std::string path, std::uint64_t size, Footer footer);
 

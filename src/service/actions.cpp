@@ -142,11 +142,7 @@ Json Actions::to_json(Json row) const {
   return row;
 }
 
-Json Actions::get(std::int64_t id) const {
-  const std::vector<Json> rows = database_.select("actions", "id = ?", {std::to_string(id)});
-  if (rows.empty()) fail(Fault::kNotFound, "there is no action {}", id);
-  return to_json(rows.front());
-}
+Json Actions::get(std::int64_t id) const { return to_json(database_.row("actions", id)); }
 
 Json Actions::page(const std::string& job, Action::Kind kind, PageRequest request) const {
   request.filters = {{"job", job}, {"kind", kActionKinds.at(std::to_underlying(kind))}};

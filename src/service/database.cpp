@@ -113,11 +113,16 @@ std::vector<Json> Database::select(const std::string& table, const std::string& 
   return rows;
 }
 
+Json Database::row(const std::string& table, std::int64_t id) {
+  std::vector<Json> rows = select(table, "id = ?", {std::to_string(id)});
+  if (rows.empty()) fail(Fault::kNotFound, "there is no {} {}", table.substr(0, table.size() - 1), id);
+  return std::move(rows.front());
+}
+
 Json Database::page(const std::string& table, const PageRequest& request) {
-  // Events are not found in the order in which they happened.
-  const bool by_time = table == "events";
+  const bool by_time = request.is_by_time;
   Strings conditions{by_time && request.before > 0
-                         ? "(time_ms, id) < (SELECT time_ms, id FROM events WHERE id = ?)"
+                         ? format("(time_ms, id) < (SELECT time_ms, id FROM {} WHERE id = ?)", table)
                          : "id < ?"};
   Strings parameters{
       std::to_string(request.before > 0 ? request.before : std::numeric_limits<std::int64_t>::max())};
@@ -137,10 +142,11 @@ Json Database::page(const std::string& table, const PageRequest& request) {
 
 std::int64_t Database::next_id(const std::string& table) {
   const std::scoped_lock lock(mutex_);
-  const auto [last, is_first] = last_ids_.try_emplace(table);
-  if (is_first)
-    last->second = parse_integer(execute("SELECT max(id) FROM " + table).rows.at(0).at(0)).value_or(0);
-  return ++last->second;
+  if (!last_ids_.contains(table)) {
+    const SqlResult greatest = execute("SELECT max(id) FROM " + table);
+    last_ids_[table] = parse_integer(greatest.rows.at(0).at(0)).value_or(0);
+  }
+  return ++last_ids_[table];
 }
 
 void Database::insert(const std::string& table, const std::vector<Json>& rows) {

@@ -14,7 +14,8 @@ namespace serac {
 struct PageRequest {
   std::int64_t before = 0;  // An id; 0 starts at the newest.
   std::int64_t limit = 100;
-  Properties filters;  // Column to value. The columns must not come from a caller.
+  Properties filters;       // Column to value. The columns must not come from a caller.
+  bool is_by_time = false;  // For rows that are not added in the order of their time_ms.
 };
 
 // The service's state, in SQLite or PostgreSQL, held by one instance at a time. Thread-safe.
@@ -32,6 +33,8 @@ class Database {
   void transaction(const std::function<void()>& work);
   // Each row as an object. A column that the schema has as a number comes as one.
   std::vector<Json> select(const std::string& table, const std::string& condition, const Strings& parameters);
+  // Throws kNotFound.
+  Json row(const std::string& table, std::int64_t id);
   // {"items": [...], "next": an id for `before`, or null}
   Json page(const std::string& table, const PageRequest& request);
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "iceberg/metadata.h"
 
 namespace serac {
 namespace {
@@ -106,9 +107,6 @@ void History::add_event(const std::string& job, const TableId& table, const Json
     const TableId other{split(row.string("namespace"), '.'), row.string("table_name")};
     if (other.to_string() == table.to_string() || !exists(other)) return;
   }
-  const auto count = [&](const char* key) {
-    return parse_integer(snapshot["summary"][key].text()).value_or(0);
-  };
   const Json event = Json::object({
       {"id", database_.next_id("events")},
       {"job", job},
@@ -117,13 +115,12 @@ void History::add_event(const std::string& job, const TableId& table, const Json
       {"snapshot", id},
       {"time_ms", snapshot["timestamp-ms"]},
       {"operation", snapshot["summary"]["operation"].text()},
-      {"added_records", count("added-records")},
-      {"deleted_records",
-       count("deleted-records") + count("added-position-deletes") + count("added-equality-deletes")},
-      {"added_files", count("added-data-files")},
-      {"deleted_files", count("deleted-data-files")},
-      {"added_bytes", count("added-files-size")},
-      {"deleted_bytes", count("removed-files-size")},
+      {"added_records", summary_count(snapshot, "added-records")},
+      {"deleted_records", rows_deleted_by(snapshot)},
+      {"added_files", summary_count(snapshot, "added-data-files")},
+      {"deleted_files", summary_count(snapshot, "deleted-data-files")},
+      {"added_bytes", summary_count(snapshot, "added-files-size")},
+      {"deleted_bytes", summary_count(snapshot, "removed-files-size")},
   });
   database_.insert("events", {event});
   feed_.publish("event", event);

@@ -71,8 +71,4 @@ bool is_signed_by(const std::string& token, const Json& key) {
   return is_signed;
 }
 
-std::string to_base64url(const std::string& bytes) {
-  return jwt::base::trim<jwt::alphabet::base64url>(jwt::base::encode<jwt::alphabet::base64url>(bytes));
-}
-
 }  // namespace serac

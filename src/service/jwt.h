@@ -16,6 +16,4 @@ Json unverified_claims(const std::string& token);
 // Whether `key`, a JWK, has signed the token. Throws kDenied for an algorithm that has no public key.
 bool is_signed_by(const std::string& token, const Json& key);
 
-std::string to_base64url(const std::string& bytes);
-
 }  // namespace serac

@@ -40,6 +40,11 @@ void PartChecksums::add_md5(std::uint64_t offset, std::uint64_t length, std::str
   md5s_[offset] = {length, std::move(digest)};
 }
 
+std::uint32_t PartChecksums::crc32_at(std::uint64_t offset) const {
+  const std::scoped_lock lock(mutex_);
+  return crcs_.at(offset).second;
+}
+
 std::string PartChecksums::of_whole(std::uint64_t size) const {
   const std::scoped_lock lock(mutex_);
   if (make_up(crcs_, size)) {

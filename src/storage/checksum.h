@@ -22,6 +22,7 @@ class PartChecksums {
   void add_crc32(std::uint64_t offset, std::uint64_t length, std::uint32_t crc);
   void add_md5(std::uint64_t offset, std::uint64_t length, std::string digest);
 
+  std::uint32_t crc32_at(std::uint64_t offset) const;
   // Empty unless parts of one kind make up all `size` bytes.
   std::string of_whole(std::uint64_t size) const;
 

@@ -100,11 +100,8 @@ Storage Storage::with(const Vended& vended) const {
 
 Storage Storage::confined_to(const Strings& roots) const {
   Storage confined = *this;
-  confined.check_path_ = [roots, fence = std::make_shared<LinkFence>(roots)](const std::string& path) {
-    const auto holds_it = [&](const std::string& root) {
-      return !root.empty() && path_below(canonical_path(root), canonical_path(path));
-    };
-    if (has_parent_segment(path) || std::ranges::none_of(roots, holds_it) || fence->leads_out(path))
+  confined.check_path_ = [fence = std::make_shared<LinkFence>(roots)](const std::string& path) {
+    if (!fence->holds(path))
       fail(Cause::kNoMapping, "{} lies outside the catalog's warehouse, and no mapping covers it", path);
   };
   return confined;

@@ -56,7 +56,7 @@ class CopySource {
   virtual ~CopySource() = default;
 
   virtual void for_each_part(Parts parts, const std::function<void(std::size_t, ByteRange)>& move) const = 0;
-  // Throws if the file has changed since `info` was taken.
+  // Throws if the file has changed since `info` was taken. Its CRC is then among the `checksums`.
   Buffer read(ByteRange range) const;
 
   const Store& store;

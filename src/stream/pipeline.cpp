@@ -65,8 +65,7 @@ void Pipeline::keep_only(const std::set<TableId>& ids) {
 // Others commit to a table too, and the answer is to look at it again.
 bool Pipeline::is_retried_at_once(const TablePipeline& table) const {
   const Fault fault = table.error.fault();
-  return fault == Fault::kConflict ||
-         (reloads_damaged && (fault == Fault::kDamaged || fault == Fault::kNotFound));
+  return fault == Fault::kConflict || (reloads_damaged && is_loss(fault));
 }
 
 bool Pipeline::may_try(const TablePipeline& table) const {

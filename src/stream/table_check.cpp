@@ -65,7 +65,7 @@ std::vector<Problem> TableCheck::compare(const Source& source) {
     report.files_checked = sink->rows().data.size() + sink->rows().deletes.size();
     return compare_rows(shape, from_source, from_copy);
   } catch (const Error& error) {
-    if (error.fault() != Fault::kNotFound && error.fault() != Fault::kDamaged) throw;
+    if (!is_loss(error.fault())) throw;
     return {{report.table, format("unreadable: {}", error.what())}};
   }
 }

@@ -95,7 +95,7 @@ void visit_files_awaiting_clean_up(const Storage& storage, const Json& metadata,
   walk_notes(walk, storage, metadata, notes, visit);
 }
 
-void note_unreachable(Storage& storage, const Json& before, const Json& after) {
+bool note_unreachable(Storage& storage, const Json& before, const Json& after) {
   Json note = Json::object();
   for (const char* key : {"format-version", "table-uuid", "location", "last-updated-ms"})
     note.set(key, before[key]);
@@ -120,9 +120,10 @@ void note_unreachable(Storage& storage, const Json& before, const Json& after) {
     if (!kept.contains(paths_in(snapshot)) || concerned.contains(snapshot.integer("snapshot-id")))
       note.edit("snapshots").push_back(snapshot);
   }
-  if (note.has("snapshots"))
-    storage.create(format("{}/{}-{}.json", notes_folder(after.string("location")), now_ms(), random_uuid()),
-                   note.dump());
+  if (!note.has("snapshots")) return false;
+  storage.create(format("{}/{}-{}.json", notes_folder(after.string("location")), now_ms(), random_uuid()),
+                 note.dump());
+  return true;
 }
 
 CleanUpResult clean_up(Catalog& catalog, const TableId& id, const CatalogEntry& table,
@@ -153,9 +154,7 @@ CleanUpResult clean_up(Catalog& catalog, const TableId& id, const CatalogEntry& 
   std::array<Strings, 3> doomed;
   walk_notes(walk, storage, table.metadata, due,
              [&](Level level, const std::string& path, std::uint64_t size) {
-               if (!path_below(location, canonical_path(path)) || has_parent_segment(path) ||
-                   (level == Level::kFile && !owns_data))
-                 return;
+               if (!fence.holds(path) || (level == Level::kFile && !owns_data)) return;
                doomed.at(std::to_underlying(level)).push_back(path);
                result.files += level == Level::kFile ? 1 : 0;
                result.bytes += size;
@@ -234,12 +233,7 @@ void purge_table(Storage& storage, const CatalogEntry& table, const Strings& roo
                [&](Level, const std::string& path, std::uint64_t) { paths.push_back(path); });
   const LinkFence fence(roots);
   pool.for_each(paths.size(), [&](std::size_t index) {
-    const std::string& path = paths[index];
-    if (fence.leads_out(path)) return;
-    const auto holds_it = [&](const std::string& root) {
-      return path_below(root, canonical_path(path)).has_value();
-    };
-    if (!has_parent_segment(path) && std::ranges::any_of(roots, holds_it)) storage.at(path).remove(path);
+    if (fence.holds(paths[index])) storage.at(paths[index]).remove(paths[index]);
   });
 }
 

@@ -9,7 +9,8 @@ namespace serac {
 
 // To be called before `after` is committed over `before`. Leaves a note beside the table of the
 // snapshots and statistics that it drops, if it drops any.
-void note_unreachable(Storage& storage, const Json& before, const Json& after);
+// Returns whether there were any.
+bool note_unreachable(Storage& storage, const Json& before, const Json& after);
 
 // Otherwise other tables may share them.
 bool owns_its_files(const Json& metadata);

@@ -11,6 +11,7 @@
 #include "iceberg/decode.h"
 #include "table/checksums.h"
 #include "transfer/compare.h"
+#include "transfer/file_work.h"
 
 namespace serac {
 namespace {
@@ -46,7 +47,8 @@ class Inspector {
         table_(metadata),
         resources_(resources),
         options_(options),
-        checksums_(storage, table_.location, resources.pool()) {}
+        checksums_(storage, table_.location, resources.pool()),
+        work_(storage, storage, resources) {}
 
   Inspection run() {
     if (options_.depth != Depth::kMetadata) check_all();
@@ -72,6 +74,7 @@ class Inspector {
         manifests_ | std::views::values | std::views::as_rvalue | std::ranges::to<std::vector>();
     const std::size_t bad_lists = bad_.size();
     pool.for_each(manifests.size(), [&](std::size_t index) { check_manifest(manifests[index]); });
+    work_.finish();
     // Few tables have damage, so which manifests name a file is not kept in memory.
     if (bad_.size() > bad_lists)
       pool.for_each(manifests.size(), [&](std::size_t index) { blame_snapshots(manifests[index]); });
@@ -81,17 +84,12 @@ class Inspector {
         statistics.push_back({{.path = file.path, .kind = FileKind::kStatistics, .size = file.size}});
     }
     check_files(statistics);
+    work_.finish();
   }
 
   // Whether `check` passed. A read that was cut short looks like damage, so it gets a second try.
   bool passes(BadFile file, const std::function<void()>& check) {
-    const auto damage = [&] {
-      std::optional<Error> failure = failure_of(check);
-      if (failure && failure->fault() != Fault::kNotFound && failure->fault() != Fault::kDamaged)
-        throw Error(*failure);
-      return failure;
-    };
-    const std::optional<Error> failure = damage() ? damage() : std::nullopt;
+    const std::optional<Error> failure = loss_of(check) ? loss_of(check) : std::nullopt;
     if (!failure) return true;
     file.reason = failure->fault() == Fault::kNotFound ? "it is missing" : failure->what();
     const std::scoped_lock lock(mutex_);
@@ -169,25 +167,35 @@ class Inspector {
   void check_files(const std::vector<ListedFile>& files) {
     files_ += files.size();
     resources_.pool().for_each(files.size(), [&](std::size_t index) {
-      options_.on_file(files[index].facts.path);
-      passes(files[index].facts, [&] { check_file(files[index]); });
+      const ListedFile& file = files[index];
+      options_.on_file(file.facts.path);
+      if (!passes(file.facts, [&] { check_size(file.facts); }) || options_.depth != Depth::kBytes) return;
+      const std::string recorded = checksums_.of(file.facts.path).own;
+      const auto check_here = [this, file, recorded] {
+        passes(file.facts, [&] { check_bytes(file, recorded); });
+      };
+      if (!work_.uses_spark() || recorded.empty() || !options_.trusts_checksums) return check_here();
+      work_.take_checksum(file.facts.path, file.facts.size.value_or(0), recorded,
+                          [recorded, check_here](const std::string& found) {
+                            if (found != recorded) check_here();
+                          });
     });
   }
 
-  void check_file(const ListedFile& file) {
-    const std::string& path = file.facts.path;
-    const std::optional<FileInfo> found = storage_.stat(path);
-    if (!found) fail(Fault::kNotFound, "{} does not exist", path);
-    if (found->size != file.facts.size)
-      fail(Fault::kDamaged, "it is {} bytes long, and should be {}", found->size,
-           file.facts.size.value_or(0));
-    if (options_.depth != Depth::kBytes) return;
-    const std::string recorded = checksums_.of(path).own;
+  void check_size(const BadFile& file) const {
+    const std::optional<FileInfo> found = storage_.stat(file.path);
+    if (!found) fail(Fault::kNotFound, "{} does not exist", file.path);
+    if (found->size != file.size)
+      fail(Fault::kDamaged, "it is {} bytes long, and should be {}", found->size, file.size.value_or(0));
+  }
+
+  void check_bytes(const ListedFile& file, const std::string& recorded) {
+    const std::uint64_t size = file.facts.size.value_or(0);
     if (!recorded.empty())
-      check_checksum(read_checksum(storage_, path, found->size, resources_, recorded), recorded);
+      check_checksum(read_checksum(storage_, file.facts.path, size, resources_, recorded), recorded);
     if (recorded.empty() && options_.trusts_checksums) ++without_checksum_;
     if (file.format && (recorded.empty() || !options_.trusts_checksums))
-      decode(file.facts, found->size, *file.format);
+      decode(file.facts, size, *file.format);
   }
 
   void decode(const BadFile& file, std::uint64_t size, FileFormat file_format) {
@@ -234,6 +242,7 @@ class Inspector {
   TransferResources& resources_;
   const InspectionOptions& options_;
   Checksums checksums_;
+  FileWork work_;
   std::atomic<std::uint64_t> files_ = 0;
   std::atomic<std::uint64_t> without_checksum_ = 0;
 
@@ -262,7 +271,7 @@ bool Inspection::is_intact(std::int64_t snapshot_id) const {
 std::optional<std::int64_t> last_intact_snapshot(const Json& metadata, const Inspection& found) {
   const TableMetadata table(metadata);
   std::vector<std::int64_t> ids;
-  for (const Snapshot* snapshot = table.find_snapshot(table.current_snapshot_id.value_or(-1));
+  for (const Snapshot* snapshot = table.current_snapshot();
        snapshot != nullptr && ids.size() < table.snapshots.size();
        snapshot = table.find_snapshot(snapshot->parent_id.value_or(-1)))
     ids.push_back(snapshot->id);

@@ -1,6 +1,7 @@
 #include "table/own_table.h"
 
 #include <algorithm>
+#include <utility>
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
@@ -11,6 +12,7 @@
 #include "table/dated_names.h"
 #include "table/digest.h"
 #include "table/namespaces.h"
+#include "table/presence.h"
 
 namespace serac {
 
@@ -69,6 +71,18 @@ CatalogEntry commit_own_table(Catalog& catalog, Storage& storage, const TableId&
   if (!location.empty() && result.metadata_location != location)
     fail(Fault::kConflict, "someone else has just committed to {}", id.to_string());
   return result;
+}
+
+void drop_lost(Catalog& catalog, const TableId& id, std::optional<CatalogEntry>& base, bool may_replace,
+               bool dry_run) {
+  if (base && !may_replace) refuse_lost_table(*base);
+  if (std::exchange(base, std::nullopt) && !dry_run) catalog.drop(id);
+}
+
+void require_renames(const Catalog& catalog) {
+  if (!catalog.abilities().rename)
+    fail(Fault::kRefused,
+         "the target holds an unrelated table of that name, and cannot rename it; drop it to go on");
 }
 
 TableId move_aside(Catalog& catalog, const TableId& id, const CatalogEntry& entry) {

@@ -4,7 +4,7 @@
 
 namespace serac {
 
-// For the tables that serac writes itself: those of migrations and streams.
+// For the tables that serac writes itself: those of migrations, extracts and streams.
 
 // `wanted`, or a folder beside it if another table has that. The catalog may leave no choice.
 std::string free_location(const Catalog& catalog, const TableId& id, const std::string& wanted);
@@ -27,6 +27,12 @@ CatalogEntry commit_own_table(Catalog& catalog, Storage& storage, const TableId&
 // The first half of that, for a commit of several tables.
 void prepare_own_commit(Storage& storage, const CatalogEntry& base, Json& metadata);
 
+// Drops the table, if `base` is one whose metadata is lost, and empties it. Throws unless it `may_replace`
+// it.
+void drop_lost(Catalog& catalog, const TableId& id, std::optional<CatalogEntry>& base, bool may_replace,
+               bool dry_run);
+// Throws kRefused unless move_aside can work.
+void require_renames(const Catalog& catalog);
 // Renames a table that is in the way to a dated name, and returns that.
 TableId move_aside(Catalog& catalog, const TableId& id, const CatalogEntry& entry);
 

@@ -7,27 +7,23 @@
 #include "iceberg/manifest.h"
 #include "iceberg/metadata.h"
 #include "storage/path.h"
+#include "table/clean_up.h"
 
 namespace serac {
 namespace {
 
 constexpr std::uint64_t kLargestManifestRead = 256 * kKiB;
 
-bool is_loss(const Error& error) {
-  return error.fault() == Fault::kNotFound || error.fault() == Fault::kDamaged;
-}
-
 void follow_to_a_file(const CatalogEntry& entry, const Storage& storage) {
   const TableMetadata table(entry.metadata);
-  const Snapshot* snapshot = table.find_snapshot(table.current_snapshot_id.value_or(-1));
+  const Snapshot* snapshot = table.current_snapshot();
   if (snapshot == nullptr) return;
   const std::vector<ManifestFile> manifests = read_manifests_of(*snapshot, storage);
   if (manifests.empty()) return;
   const ManifestFile& oldest = *std::ranges::min_element(manifests, {}, &ManifestFile::sequence_number);
   std::string file = oldest.path;
   // Shared files are the source's to delete.
-  if (oldest.length.value_or(0) <= kLargestManifestRead &&
-      find_property(table.properties, {"gc.enabled"}) != "false") {
+  if (oldest.length.value_or(0) <= kLargestManifestRead && owns_its_files(entry.metadata)) {
     for_each_entry(storage.read(oldest.path), [&](const ManifestEntry& listed) {
       if (listed.is_live()) file = listed.path;
     });
@@ -41,13 +37,14 @@ std::optional<CatalogEntry> load_even_if_lost(const Catalog& catalog, const Tabl
   try {
     return catalog.load(id);
   } catch (const Error& error) {
-    if (!is_loss(error)) throw;
+    if (!is_loss(error.fault())) throw;
   }
   // A read that was cut short looks the same, and is no reason to replace the table.
   try {
     return catalog.load(id);
   } catch (const Error& error) {
-    const std::optional<std::string> location = is_loss(error) ? catalog.metadata_location(id) : std::nullopt;
+    const std::optional<std::string> location =
+        is_loss(error.fault()) ? catalog.metadata_location(id) : std::nullopt;
     if (!location) throw;
     return CatalogEntry{*location};
   }
@@ -61,12 +58,11 @@ void refuse_lost_table(const CatalogEntry& entry) {
 }
 
 std::optional<std::string> find_loss(const Catalog& catalog, const TableId& id) {
-  const std::optional<Error> failure = failure_of([&] {
+  const std::optional<Error> failure = loss_of([&] {
     const std::optional<CatalogEntry> entry = catalog.load(id);
     if (!entry) fail(Fault::kNotFound, "it is not in the catalog");
     if (!entry->is_view()) follow_to_a_file(*entry, catalog.storage().with(entry->vended));
   });
-  if (failure && !is_loss(*failure)) throw Error(*failure);
   return failure.transform([](const Error& error) { return std::string(error.what()); });
 }
 

@@ -25,13 +25,7 @@ void Walk::through(const TableMetadata& table, bool must_be_whole, const Visit& 
     if (!snapshot.manifest_list.empty() && !is_new(Level::kList, snapshot.manifest_list, 0)) return;
     std::vector<ManifestFile> manifests;
     reading([&] { manifests = read_manifests_of(snapshot, storage_); });
-    // Some writers' lists count too few files.
-    if (must_be_whole && failure_of([&] { check_list_is_whole(snapshot, manifests); })) {
-      std::int64_t entries = 0;
-      for (const ManifestFile& manifest : manifests)
-        entries += for_each_entry(storage_.read(manifest.path), [](const ManifestEntry&) {});
-      check_list_is_whole(snapshot, entries);
-    }
+    if (must_be_whole) check_list_is_whole(snapshot, manifests, storage_);
     std::erase_if(manifests,
                   [&](const ManifestFile& manifest) { return !is_new(Level::kManifest, manifest.path, 0); });
     pool_.for_each(manifests.size(), [&](std::size_t at) {

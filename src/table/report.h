@@ -109,6 +109,13 @@ std::string_view name_of(TableStatus status);
 std::string_view name_of(OperationType type);
 std::string_view name_of(CheckStatus status);
 
+template <typename Report>
+Json reports_to_json(const std::vector<Report>& reports) {
+  Json tables = Json::array();
+  for (const Report& report : reports) tables.push_back(report.to_json());
+  return Json::object({{"tables", std::move(tables)}});
+}
+
 // Sets `code` and `remedies`, which say to programs what an error's message says to people.
 void add_error_code(Json& object, const std::optional<Error>& error);
 

@@ -9,8 +9,8 @@
 
 namespace serac {
 
-// Writes a small table of format 2, with the columns id and note, for the demo. Each
-// change is one commit. It must be the table's only writer.
+// Writes a small table of format 2, with the columns id and note, for the demo, the doctor's trial and tests.
+// Each change is one commit. It must be the table's only writer.
 class SampleTable {
  public:
   // Creates the table, and its namespace if need be.

@@ -90,6 +90,17 @@ std::vector<Namespace> Selection::namespaces(const Catalog& catalog) const {
   return {spaces.begin(), spaces.end()};
 }
 
+std::vector<Selected> Selection::left_in_target(const Catalog& target,
+                                                const std::set<TableId>& present) const {
+  std::vector<Selected> tables = neighbours_in_target(target);
+  std::erase_if(tables, [&](const Selected& table) {
+    const std::vector<TableId> sources = sources_of(table.id);
+    return table.kind == ObjectKind::kOther || sources.empty() || is_displaced_name(table.id.name) ||
+           std::ranges::any_of(sources, [&](const TableId& source) { return present.contains(source); });
+  });
+  return tables;
+}
+
 std::vector<Selected> Selection::neighbours_in_target(const Catalog& target) const {
   Selection wider{include};
   if (!include.empty()) wider.include.append_range(renaming.targets());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "catalog/catalog.h"
@@ -33,6 +34,8 @@ struct Selection {
   std::vector<Selected> neighbours(const Catalog& catalog) const;
   // The same for the target, in the namespaces where the tables have their new names.
   std::vector<Selected> neighbours_in_target(const Catalog& target) const;
+  // Those of them that could be the job's, and whose source is not among the `present`.
+  std::vector<Selected> left_in_target(const Catalog& target, const std::set<TableId>& present) const;
   // The covered names that would have that one in the target.
   std::vector<TableId> sources_of(const TableId& target) const;
   // Warns of each scope that matches nothing.

@@ -117,10 +117,8 @@ void Copier::flush() {
   }
 }
 
-void Copier::notice_earlier_run(const Strings& first_paths) {
-  resources_.pool().for_each(first_paths.size(), [&](std::size_t index) {
-    if (!look_first_ && target_.stat(first_paths[index])) look_first_ = true;
-  });
+void Copier::notice_earlier_run(const std::string& first_path) {
+  if (!look_first_ && target_.stat(first_path)) look_first_ = true;
 }
 
 CopyResult Copier::copy(const CopyTask& task) {

@@ -42,8 +42,8 @@ class Copier {
   // Keeps the finished files of a run that failed or was stopped.
   ~Copier();
 
-  // Looks for a few of the files that a run starts with, to learn whether an earlier one got as far.
-  void notice_earlier_run(const Strings& first_paths);
+  // Looks for the file that a run starts with, to learn whether an earlier one got as far.
+  void notice_earlier_run(const std::string& first_path);
   // Throws kDamaged for a source file of the wrong size, and kRefused if the name holds other bytes.
   CopyResult copy(const CopyTask& task);
   // Like copy, but replaces a file that is `known_damaged` or has the wrong size. If only its
@@ -51,6 +51,8 @@ class Copier {
   CopyResult repair(CopyTask task, bool known_damaged);
   // It takes none of the transfers' buffers, and holds at most one part in memory.
   WriteOutcome write(const std::string& path, const Spool& bytes, bool replace = false);
+  // Tells `on_bytes` of a copy that was made elsewhere.
+  void count(std::uint64_t bytes) const { on_bytes_(bytes); }
   // Makes all that was written durable under its name.
   void flush();
 

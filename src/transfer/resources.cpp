@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "base/stop.h"
+#include "transfer/spark_engine.h"
 
 namespace serac {
 namespace {
@@ -54,6 +55,7 @@ TransferResources::TransferResources(const TransferLimits& limits)
       throttle_(limits.bytes_per_second),
       pool_(limits.jobs.value_or(usual_jobs(limits.is_all_local, bytes_per_second_))) {
   if (limits.jobs) transfers_.emplace(*limits.jobs);
+  if (limits.uses_spark) spark_ = std::make_shared<SparkEngine>();
 }
 
 void TransferResources::throttle(std::uint64_t bytes) {

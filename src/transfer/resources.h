@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -10,6 +11,8 @@
 #include "base/thread_pool.h"
 
 namespace serac {
+
+class SparkEngine;
 
 // Paces bytes, first come first served. Thread-safe.
 class Throttle {
@@ -35,6 +38,7 @@ struct TransferLimits {
   std::optional<std::size_t> jobs;     // Transfers at once. By default, what suits the stores.
   std::uint64_t bytes_per_second = 0;  // 0 is no limit.
   bool is_all_local = false;
+  bool uses_spark = false;
 };
 
 // One job's share of the process's threads, buffers and bandwidth. Thread-safe.
@@ -43,6 +47,8 @@ class TransferResources {
   explicit TransferResources(const TransferLimits& limits);
 
   ThreadPool& pool() { return pool_; }
+  // Null unless the job uses Spark.
+  SparkEngine* spark() const { return spark_.get(); }
   // The lower of the job's limit and the process's; 0 if there is neither.
   std::uint64_t bytes_per_second() const { return bytes_per_second_; }
 
@@ -57,6 +63,7 @@ class TransferResources {
   ThreadPool pool_;
   std::optional<Semaphore> transfers_;  // Tables run on threads of their own, beside the pool's.
   std::atomic<int> buffer_count_ = 0;
+  std::shared_ptr<SparkEngine> spark_;
 };
 
 }  // namespace serac

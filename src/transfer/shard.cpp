@@ -15,7 +15,7 @@
 namespace serac {
 namespace {
 
-constexpr std::int64_t kVersion = 1;
+constexpr std::int64_t kVersion = 2;
 
 constexpr std::array kLastingFaults{Fault::kNotFound, Fault::kDamaged, Fault::kRefused};
 
@@ -93,7 +93,7 @@ Storage open_storage(const Json& mounts, const std::string& variable) {
 
 }  // namespace
 
-std::vector<std::vector<std::size_t>> divide_evenly(const std::vector<CopyTask>& tasks,
+std::vector<std::vector<std::size_t>> divide_evenly(const std::vector<ShardTask>& tasks,
                                                     std::size_t max_groups) {
   std::vector<std::size_t> largest_first(tasks.size());
   std::ranges::iota(largest_first, 0);
@@ -112,7 +112,7 @@ std::vector<std::vector<std::size_t>> divide_evenly(const std::vector<CopyTask>&
   return groups;
 }
 
-Json shard_without_files(const Storage& source, const Storage& target, const Strings& roots,
+Json shard_without_tasks(const Storage& source, const Storage& target, const Strings& roots,
                          std::uint64_t bytes_per_second) {
   return Json::object({{"version", kVersion},
                        {"source", describe_storage(source)},
@@ -121,39 +121,42 @@ Json shard_without_files(const Storage& source, const Storage& target, const Str
                        {"bytes-per-second", bytes_per_second}});
 }
 
-void add_to_shard(Json& shard, const CopyTask& task) {
-  shard.edit("files").push_back(Json::object(
-      {{"from", task.from}, {"to", task.to}, {"size", task.size}, {"any-size", task.accept_other_size}}));
+void add_to_shard(Json& shard, const ShardTask& task) {
+  Json json = task.details;
+  json.set("kind", task.kind);
+  json.set("size", task.size);
+  shard.edit("tasks").push_back(std::move(json));
 }
 
-Json run_shard(const Json& shard) {
+Json run_shard(const Json& shard, const TaskKinds& kinds) {
   if (shard.integer("version") != kVersion)
     fail(Fault::kUsage, "the shard is of version {}, and this serac reads version {}",
          shard.integer("version"), kVersion);
   const Storage source = open_storage(shard["source"], "SERAC_SOURCE_PROPERTIES");
   Storage target = open_storage(shard["target"], "SERAC_TARGET_PROPERTIES");
-  std::vector<CopyTask> tasks;
-  for (const Json& file : shard["files"].items())
-    tasks.push_back({file.string("from"), file.string("to"), static_cast<std::uint64_t>(file.integer("size")),
-                     file["any-size"] == Json(true)});
+  const Strings roots = shard["roots"].strings();
+  Storage below_roots = target.confined_to(roots);
+  const std::vector<Json>& tasks = shard["tasks"].items();
+  for (const Json& task : tasks) {
+    if (!kinds.contains(task.string("kind")))
+      fail(Fault::kUsage, "the shard has a task of the unknown kind '{}'", task.string("kind"));
+  }
   TransferResources resources({.jobs = 32,
                                .bytes_per_second = static_cast<std::uint64_t>(
                                    shard.optional_integer("bytes-per-second").value_or(0))});
   Json result = Json::object({{"shard", shard["shard"]}});
-  std::vector<Json> copies(tasks.size());
+  std::vector<Json> results(tasks.size());
   try {
-    Copier copier(source, target, shard["roots"].strings(), resources, [](std::uint64_t) {});
+    Copier copier(source, target, roots, resources, [](std::uint64_t) {});
     resources.pool().for_each(tasks.size(), [&](std::size_t index) {
       const std::int64_t start_ms = now_ms();
-      const CopyResult copy = copier.copy(tasks[index]);
-      copies[index] = Json::object({{"copied", copy.copied},
-                                    {"size", copy.size},
-                                    {"checksum", copy.checksum},
-                                    {"start-ms", start_ms},
-                                    {"duration-ms", now_ms() - start_ms}});
+      const Json& task = tasks[index];
+      results[index] = kinds.at(task.string("kind"))(task, {source, target, below_roots, copier, resources});
+      results[index].set("start-ms", start_ms);
+      results[index].set("duration-ms", now_ms() - start_ms);
     });
     copier.flush();
-    result.set("files", Json::array(std::move(copies)));
+    result.set("tasks", Json::array(std::move(results)));
   } catch (const Error& error) {
     if (!std::ranges::contains(kLastingFaults, error.fault())) throw;
     result.set("fault", ErrorKind(error.fault()).code());
@@ -163,16 +166,11 @@ Json run_shard(const Json& shard) {
   return result;
 }
 
-std::vector<ShardedCopy> copies_in(const Json& result) {
+const std::vector<Json>& task_results_in(const Json& result) {
   if (!result["fault"].text().empty())
-    throw Error(ErrorKind::from_code(result["code"].text()), result.string("error"));
-  std::vector<ShardedCopy> copies;
-  for (const Json& file : result["files"].items())
-    copies.push_back({{file["copied"].boolean(), static_cast<std::uint64_t>(file.integer("size")),
-                       file["checksum"].text()},
-                      file.integer("start-ms"),
-                      file.integer("duration-ms")});
-  return copies;
+    throw Error(ErrorKind::from_code(result["code"].text()), result.string("error"))
+        .within("on a Spark worker");
+  return result["tasks"].items();
 }
 
 }  // namespace serac

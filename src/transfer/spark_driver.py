@@ -58,7 +58,7 @@ def serve(
     def run_job() -> None:
         try:
             shards = request.read_text().splitlines()
-            context.setJobGroup(request.name, "serac copies files", interruptOnCancel=True)
+            context.setJobGroup(request.name, "serac works on files", interruptOnCancel=True)
             tasks = context.parallelize(shards, len(shards))
             tasks.foreach(lambda shard: finished.add([run_worker(shard, program)]))
         except Exception as error:

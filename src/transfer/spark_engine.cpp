@@ -162,10 +162,9 @@ std::shared_ptr<SparkEngine::Driver> SparkEngine::running_driver() {
   return driver_;
 }
 
-void SparkEngine::copy(const Json& common, const std::vector<CopyTask>& tasks, const Listener& on_copied) {
-  if (tasks.empty()) return;
+void SparkEngine::run(const Json& common, const std::vector<ShardTask>& tasks, const Listener& on_done) {
   std::uint64_t bytes = 0;
-  for (const CopyTask& task : tasks) bytes += task.size;
+  for (const ShardTask& task : tasks) bytes += task.size;
   std::vector<std::vector<std::size_t>> waiting =
       divide_evenly(tasks, std::max({kFewestShards, bytes / kBytesPerShard, tasks.size() / kFilesPerShard}));
   std::string shards;
@@ -176,11 +175,11 @@ void SparkEngine::copy(const Json& common, const std::vector<CopyTask>& tasks, c
     shards += shard.dump() + '\n';
   }
   running_driver()->run(shards, [&](const Json& result) {
-    const std::vector<ShardedCopy> copies = copies_in(result);
+    const std::vector<Json>& results = task_results_in(result);
     std::vector<std::size_t>& indexes = waiting.at(static_cast<std::size_t>(result.integer("shard")));
     // A task that Spark has run twice reports twice.
-    if (copies.size() != indexes.size()) return;
-    for (std::size_t at = 0; at < copies.size(); ++at) on_copied(tasks[indexes[at]], copies[at]);
+    if (results.size() != indexes.size()) return;
+    on_done(indexes, results);
     indexes.clear();
   });
   if (!std::ranges::all_of(waiting, std::ranges::empty))

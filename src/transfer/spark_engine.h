@@ -9,14 +9,15 @@
 
 namespace serac {
 
-// Has a Spark cluster copy files. It starts spark-submit when first needed, and again if that has
+// Has a Spark cluster run `serac worker`. It starts spark-submit when first needed, and again if that has
 // ended. Thread-safe.
 class SparkEngine {
  public:
-  using Listener = std::function<void(const CopyTask& task, const ShardedCopy& copy)>;
+  using Listener =
+      std::function<void(const std::vector<std::size_t>& indexes, const std::vector<Json>& results)>;
 
-  // `common` is a shard without files. `on_copied` hears of each file once, when it is durable.
-  void copy(const Json& common, const std::vector<CopyTask>& tasks, const Listener& on_copied);
+  // `common` is a shard without tasks. `on_done` hears of each task once, when its files are durable.
+  void run(const Json& common, const std::vector<ShardTask>& tasks, const Listener& on_done);
 
  private:
   class Driver;

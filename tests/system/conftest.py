@@ -16,6 +16,7 @@ from support.postgres import Postgres  # noqa: E402
 from support.proxy import Proxy  # noqa: E402
 from support.sites import ORDERS, Site  # noqa: E402
 from support.spark import Spark  # noqa: E402
+from support.workers import Workers  # noqa: E402
 
 _site_numbers = itertools.count()
 
@@ -124,3 +125,8 @@ def watch():
             return proxy
 
         yield start
+
+
+@pytest.fixture
+def workers(tmp_path):
+    return Workers(tmp_path / "spark-home")

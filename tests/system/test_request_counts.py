@@ -63,5 +63,5 @@ def test_a_commit_into_a_hadoop_catalog_takes_few_requests(source, new_site, min
 
     job.run()
 
-    assert len(proxy.requests) <= 16, listed(proxy.requests)
+    assert len(proxy.requests) <= 15, listed(proxy.requests)
     assert target.ids() == [0, 1, 2]

@@ -44,9 +44,10 @@ def write_shard(source, target):
     for name, content in CONTENTS.items():
         origin = f"{source.warehouse}/{name}"
         storage.write(origin, content)
-        files.append({"from": origin, "to": f"{target.warehouse}/{name}", "size": len(content)})
+        copy = {"kind": "copy", "from": origin, "to": f"{target.warehouse}/{name}"}
+        files.append(copy | {"size": len(content)})
     sides = {"source": mounts(source), "target": mounts(target), "roots": [target.warehouse]}
-    return {"version": 1, "shard": 7, **sides, "files": files}
+    return {"version": 2, "shard": 7, **sides, "tasks": files}
 
 
 def run_worker(shard, exit_code=0, env=None):
@@ -82,8 +83,8 @@ def test_a_worker_copies_its_shard_once(shard, target):
     second = json.loads(run_worker(shard).stdout)
 
     assert first["shard"] == second["shard"] == 7
-    assert [(each["copied"], each["size"]) for each in first["files"]] == [(True, 5), (True, 10)]
-    assert [(each["copied"], each["size"]) for each in second["files"]] == [(False, 5), (False, 10)]
+    assert [(each["copied"], each["size"]) for each in first["tasks"]] == [(True, 5), (True, 10)]
+    assert [(each["copied"], each["size"]) for each in second["tasks"]] == [(False, 5), (False, 10)]
     assert copies_in(target) == CONTENTS
     assert target.stored() == stored
 
@@ -119,25 +120,25 @@ def test_a_worker_names_the_file_that_it_cannot_copy(shard, source, target, chan
     change = {
         key: each if key == "size" else each.format(**folders) for key, each in change.items()
     }
-    shard["files"][0] |= change
+    shard["tasks"][0] |= change
 
     result = json.loads(run_worker(shard, exit_code=1).stdout)
 
     assert result["fault"] == fault
     assert "a.parquet" in result["error"]
-    assert "files" not in result
+    assert "tasks" not in result
     assert not list(target.folder.rglob("a.parquet"))
 
 
 def test_a_worker_replaces_no_file(shard, target):
-    storage.write(shard["files"][0]["to"], b"other")
+    storage.write(shard["tasks"][0]["to"], b"other")
 
     assert json.loads(run_worker(shard, exit_code=1).stdout)["fault"] == "refused"
 
-    assert storage.read(shard["files"][0]["to"]) == b"other"
+    assert storage.read(shard["tasks"][0]["to"]) == b"other"
 
 
-@pytest.mark.parametrize("text", ["", "[]", "{}", "no JSON", '{"version": 1, "files": ['])
+@pytest.mark.parametrize("text", ["", "[]", "{}", "no JSON", '{"version": 2, "tasks": ['])
 def test_a_worker_rejects_what_is_no_shard(text):
     result = run_worker(text, exit_code=1)
 
@@ -147,10 +148,14 @@ def test_a_worker_rejects_what_is_no_shard(text):
 
 @pytest.mark.parametrize(
     ("change", "exit_code", "named"),
-    [({"version": 2}, 2, "version 2"), ({"files": [{"size": 1}]}, 1, "from")],
+    [
+        ({"version": 1}, 2, "version 1"),
+        ({"tasks": [{"kind": "copy", "size": 1}]}, 1, "from"),
+        ({"tasks": [{"kind": "delete"}]}, 2, "delete"),
+    ],
 )
 def test_a_worker_rejects_a_shard_that_it_cannot_read(shard, target, change, exit_code, named):
-    assert named in run_worker(shard | change, exit_code).stderr
+    assert named in run_worker(shard | change, exit_code).output
 
     assert target.stored() == {}
 
@@ -183,6 +188,52 @@ def test_a_missing_spark_submit_is_named(job, tmp_path, variable):
     assert "spark-submit" in error
     assert "SPARK_HOME" in error
     assert job.target.pointers() == {}
+
+
+@pytest.mark.parametrize(("flags", "kind"), [((), "compare"), (("--scrub",), "checksum")])
+def test_workers_do_a_byte_check(job, workers, flags, kind):
+    job.source.create_table(appends=3)
+    job.settings["engine"] = "spark"
+    job.run(env=workers.env)
+    assert workers.take_counts() == {"copy": 3}
+    on_spark = (*flags, "--engine", "spark", "--depth", "bytes")
+    assert job.verify(*on_spark, env=workers.env).table["status"] == "consistent"
+    assert workers.take_counts() == {kind: 3}
+    damaged, *_ = job.target.files().live_files()
+    storage.flip_a_byte(damaged)
+
+    report = job.verify(*on_spark, env=workers.env, exit_code=1).table
+
+    assert [each["path"] for each in report["problems"]] == [damaged]
+    workers.take_tasks()
+    assert report == job.verify(*flags, "--depth", "bytes", env=workers.env, exit_code=1).table
+    assert workers.take_tasks() == []
+
+
+def test_workers_tell_a_damaged_source_from_a_damaged_replica(job, workers):
+    job.source.create_table()
+    job.run()
+    damaged, *_ = job.source.files().live_files()
+    storage.flip_a_byte(damaged)
+
+    result = job.verify("--engine", "spark", "--depth", "bytes", env=workers.env, exit_code=1)
+
+    assert [(each["path"], each["side"]) for each in result.table["problems"]] == [
+        (damaged, "source")
+    ]
+
+
+def test_a_check_fails_if_the_workers_do_not_see_the_files(s3_job, workers, minio):
+    s3_job.source.create_table()
+    s3_job.run()
+    minio.s3.create_bucket(Bucket=storage.object_address(s3_job.target.warehouse)["Bucket"])
+    env = workers.env | worker_environment(minio, minio)
+    env["SERAC_TARGET_PROPERTIES"] = json.dumps(minio.properties)
+
+    report = s3_job.verify("--engine", "spark", "--depth", "bytes", env=env, exit_code=1).table
+
+    assert (report["status"], report["problems"]) == ("failed", [])
+    assert "on a Spark worker" in report["error"]
 
 
 @pytest.fixture(scope="module")
@@ -285,7 +336,7 @@ def test_no_credential_reaches_a_command_line_a_shard_or_a_log(
         output, errors = run.communicate(timeout=180)
 
     assert run.returncode == 0, output + errors
-    listed = [file["from"] for line in shards.splitlines() for file in json.loads(line)["files"]]
+    listed = [file["from"] for line in shards.splitlines() for file in json.loads(line)["tasks"]]
     assert sorted(listed) == sorted(s3_job.source.files().live_files(DATA))
     wait_gently(lambda: cluster.status()["coresused"] == 0, "the executors have ended")
     logs = [tmp_path / "driver.log", cluster.folder / "server.log"]

@@ -33,9 +33,7 @@ std::string number_placeholders(const std::string& statement) {
 Fault fault_of(std::string_view state) {
   if (state == "23505" || state == "42P07") return Fault::kConflict;
   if (state == "42501" || state == "25006") return Fault::kDenied;
-  const bool passing = state.empty() || state.starts_with("08") || state.starts_with("40") ||
-                       state.starts_with("53") || state.starts_with("57");
-  return passing ? Fault::kTransient : Fault::kFailed;
+  return is_passing_sql_state(state) ? Fault::kTransient : Fault::kFailed;
 }
 
 // By default a little longer than the statement_timeout, whose error says more.
@@ -139,6 +137,11 @@ class PostgresConnection : public SqlConnection {
 };
 
 }  // namespace
+
+bool is_passing_sql_state(std::string_view state) {
+  return state.empty() || state.starts_with("08") || state.starts_with("40") || state.starts_with("53") ||
+         state.starts_with("57");
+}
 
 std::unique_ptr<SqlConnection> connect_postgres(const SqlAddress& address, SqlAccess access) {
   return std::make_unique<PostgresConnection>(address, access);

@@ -145,14 +145,10 @@ void with_sql_connection(const SqlAddress& address, SqlAccess access,
   const Semaphore::Permit turn = turns_at(address).acquire();
   ConnectionLease lease(
       format("{} {} {}", address.to_string(), access == SqlAccess::kWrite, Json(address.options).dump()));
-  try {
+  lease.use([&] {
     if (lease.get<SqlConnection>(connect).is_stale()) lease.discard();
     use(lease.get<SqlConnection>(connect));
-  } catch (const Error& error) {
-    if (error.fault() == Fault::kTransient) lease.discard();
-    throw;
-  }
-  lease.keep();
+  });
 }
 
 }  // namespace serac

@@ -55,4 +55,7 @@ std::unique_ptr<SqlConnection> connect_sql(const SqlAddress& address, SqlAccess 
 void with_sql_connection(const SqlAddress& address, SqlAccess access,
                          const std::function<void(SqlConnection&)>& use);
 
+// Whether trying again may get past that SQLSTATE of PostgreSQL's. An empty one is a lost connection.
+bool is_passing_sql_state(std::string_view state);
+
 }  // namespace serac

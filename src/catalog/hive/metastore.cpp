@@ -40,13 +40,7 @@ std::unique_ptr<MetastoreConnection> Metastore::connect() const {
 
 void Metastore::with_connection(const std::function<void(MetastoreConnection&)>& use) const {
   ConnectionLease lease("hive " + Json(properties_).dump());
-  try {
-    use(lease.get<MetastoreConnection>([&] { return connect(); }));
-  } catch (const Error& error) {
-    if (error.fault() == Fault::kTransient) lease.discard();
-    throw;
-  }
-  lease.keep();
+  lease.use([&] { use(lease.get<MetastoreConnection>([&] { return connect(); })); });
 }
 
 MetastoreReply Metastore::call(std::string_view method, const Thrift& arguments,

@@ -19,7 +19,7 @@ namespace {
 namespace arrow_orc = arrow::adapters::orc;
 
 constexpr std::int64_t kBatchRows = 16'384;
-constexpr std::int64_t kColumnBufferBytes = 8 << 20;
+constexpr std::int64_t kColumnBufferBytes = 1 << 20;
 
 // Reads only the ranges that Arrow asks for, so a few rows of a large file come quickly.
 class StoredFile : public arrow::io::RandomAccessFile {
@@ -140,6 +140,20 @@ struct ColumnarReader::State {
   std::shared_ptr<arrow::RecordBatchReader> batches;
 };
 
+std::unique_ptr<parquet::arrow::FileReader> open_parquet(
+    const std::shared_ptr<arrow::io::RandomAccessFile>& file, parquet::ArrowReaderProperties properties) {
+  properties.set_use_threads(false);
+  properties.set_pre_buffer(false);
+  parquet::ReaderProperties pages;
+  pages.set_page_checksum_verification(true);
+  // Or else a whole column of a row group would be in memory.
+  pages.enable_buffered_stream();
+  pages.set_buffer_size(kColumnBufferBytes);
+  parquet::arrow::FileReaderBuilder builder;
+  check(builder.Open(file, pages));
+  return value_of(builder.properties(properties)->Build());
+}
+
 ColumnarReader::ColumnarReader(const std::shared_ptr<arrow::io::RandomAccessFile>& file,
                                FileFormat file_format)
     : state_(std::make_unique<State>()) {
@@ -149,19 +163,11 @@ ColumnarReader::ColumnarReader(const std::shared_ptr<arrow::io::RandomAccessFile
     state_->batches = value_of(state_->orc->GetRecordBatchReader(kBatchRows, {}));
     return;
   }
-  parquet::ArrowReaderProperties properties(/*use_threads=*/false);
+  parquet::ArrowReaderProperties properties;
   properties.set_batch_size(kBatchRows);
-  properties.set_pre_buffer(false);
   properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
   properties.set_arrow_extensions_enabled(true);
-  parquet::arrow::FileReaderBuilder builder;
-  parquet::ReaderProperties pages;
-  pages.set_page_checksum_verification(true);
-  // Or else a whole column of a row group would be in memory.
-  pages.enable_buffered_stream();
-  pages.set_buffer_size(kColumnBufferBytes);
-  check(builder.Open(file, pages));
-  check(builder.properties(properties)->Build(&state_->parquet));
+  state_->parquet = open_parquet(file, properties);
   check(state_->parquet->GetSchema(&state_->schema));
   state_->batches = value_of(state_->parquet->GetRecordBatchReader());
 }

@@ -5,6 +5,7 @@
 #include <arrow/io/type_fwd.h>
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
+#include <parquet/type_fwd.h>
 
 #include <functional>
 #include <memory>
@@ -25,6 +26,10 @@ T value_of(arrow::Result<T> result) {
 
 // The id that Iceberg stores with a column in either format.
 std::optional<int> field_id_of(const arrow::Field& column);
+
+// The reader works on the calling thread, and checks the pages' checksums.
+std::unique_ptr<parquet::arrow::FileReader> open_parquet(
+    const std::shared_ptr<arrow::io::RandomAccessFile>& file, parquet::ArrowReaderProperties properties);
 
 // Reads a Parquet or ORC file in batches.
 class ColumnarReader {

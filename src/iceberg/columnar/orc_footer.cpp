@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "iceberg/columnar/footer.h"
+#include "iceberg/columnar/orc_options.h"
 #include "iceberg/write/literals.h"
 
 namespace serac {
@@ -198,7 +199,7 @@ Footer read_orc_footer(const Store& store, const std::string& path, std::uint64_
                        std::string_view tail) {
   try {
     return OrcFooterReader(*orc::createReader(std::make_unique<TailFirstStream>(store, path, size, tail),
-                                              orc::ReaderOptions()))
+                                              quiet_orc_options()))
         .read();
   } catch (const Error&) {
     throw;

@@ -104,8 +104,7 @@ class Scan {
       const PositionDeletes deletes =
           while_reading(file.path, [&] { return read_position_deletes(bytes, file.format); });
       for (const PathRun& run : deletes.runs) {
-        const auto first = deletes.positions.begin() + run.first_row;
-        if (run.path == data.path) positions.insert(positions.end(), first, first + run.rows);
+        if (run.path == data.path) positions.append_range(deletes.of(run));
       }
     }
     std::ranges::sort(positions);

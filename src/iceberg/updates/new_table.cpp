@@ -59,19 +59,17 @@ Json new_table(const Json& request, const std::string& location, std::int64_t ti
   Properties properties = request["properties"].properties();
   const std::int64_t version = count_property(properties, "format-version", 2);
   properties.erase("format-version");
-  const auto update = [](std::string_view action, const char* key, Json value) {
-    return Json::object({{"action", action}, {key, std::move(value)}});
-  };
   return apply_table_updates(
       {},
-      Json::array({update("upgrade-format-version", "format-version", version),
-                   update("set-location", "location", location),
-                   update("set-properties", "updates", properties), update("add-schema", "schema", schema),
-                   update("set-current-schema", "schema-id", -1),
-                   update("add-spec", "spec", renumbered(request["partition-spec"])),
-                   update("set-default-spec", "spec-id", -1),
-                   update("add-sort-order", "sort-order", renumbered(request["write-order"])),
-                   update("set-default-sort-order", "sort-order-id", -1)}),
+      Json::array({update_of("upgrade-format-version", "format-version", version),
+                   update_of("set-location", "location", location),
+                   update_of("set-properties", "updates", properties),
+                   update_of("add-schema", "schema", schema),
+                   update_of("set-current-schema", "schema-id", -1),
+                   update_of("add-spec", "spec", renumbered(request["partition-spec"])),
+                   update_of("set-default-spec", "spec-id", -1),
+                   update_of("add-sort-order", "sort-order", renumbered(request["write-order"])),
+                   update_of("set-default-sort-order", "sort-order-id", -1)}),
       time_ms);
 }
 

@@ -31,15 +31,8 @@ Json blank_table(const Json& updates) {
 }
 
 // Format 1 may leave these out.
-Json with_lists(Json metadata) {
-  if (!metadata.has("schemas")) {
-    metadata.set("schemas", Json::array(schemas_of(metadata)));
-    metadata.set("current-schema-id", metadata["schemas"].items().front().integer("schema-id"));
-  }
-  if (!metadata.has("partition-specs")) {
-    metadata.set("partition-specs", Json::array(partition_specs_of(metadata)));
-    metadata.set("default-spec-id", 0);
-  }
+Json with_defaults(Json metadata) {
+  metadata = with_lists(std::move(metadata));
   std::int64_t last = metadata.optional_integer("last-partition-id").value_or(kNoPartitionField);
   for (Json& spec : metadata.edit("partition-specs").items()) {
     for (std::int64_t id = kNoPartitionField; Json& field : spec.edit("fields").items()) {
@@ -268,13 +261,24 @@ class TableEditor {
 }  // namespace
 
 Json apply_table_updates(const Json& base, const Json& updates, std::int64_t time_ms) {
-  const Json start = base.is_null() ? blank_table(updates) : with_lists(base);
+  const Json start = base.is_null() ? blank_table(updates) : with_defaults(base);
   TableEditor editor(start, time_ms);
   for (const Json& update : updates.items()) editor.apply(update);
   if (!base.is_null() && editor.metadata() == start) return base;
   Json metadata = editor.finish();
   const TableMetadata is_whole(metadata);
   return metadata;
+}
+
+Json update_of(std::string_view action, const char* member, Json value) {
+  return Json::object({{"action", action}, {member, std::move(value)}});
+}
+
+void add_snapshot(Json& metadata, const Json& snapshot, const std::string& branch) {
+  metadata = apply_table_updates(metadata,
+                                 Json::array({update_of("add-snapshot", "snapshot", snapshot),
+                                              ref_update(branch, snapshot.integer("snapshot-id"))}),
+                                 snapshot.integer("timestamp-ms"));
 }
 
 Json ref_update(const std::string& name, std::int64_t snapshot_id, std::string_view type) {

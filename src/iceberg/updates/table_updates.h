@@ -9,7 +9,12 @@ namespace serac {
 // for a snapshot that another commit has overtaken.
 Json apply_table_updates(const Json& base, const Json& updates, std::int64_t time_ms);
 
+// An update that has one member beside its action.
+Json update_of(std::string_view action, const char* member, Json value);
 // The update that moves a branch, or with that `type` a tag.
 Json ref_update(const std::string& name, std::int64_t snapshot_id, std::string_view type = "branch");
+
+// Adds the snapshot, as the head of that branch.
+void add_snapshot(Json& metadata, const Json& snapshot, const std::string& branch);
 
 }  // namespace serac

@@ -81,12 +81,7 @@ Json bind_spec(const Json& metadata, const Json& schema, const std::vector<Json>
     Json field = Json::object(
         {{"name", wanted["name"]}, {"transform", wanted["transform"]}, {"source-id", source["id"]}});
     const PartitionField is_possible(field, source["type"]);
-    for (const Json& earlier : metadata["partition-specs"].items()) {
-      for (const Json& old : earlier["fields"].items()) {
-        if (old["source-id"] == field["source-id"] && old["transform"] == field["transform"])
-          field.set("field-id", old["field-id"]);
-      }
-    }
+    reuse_field_id(field, metadata);
     fields.push_back(std::move(field));
   }
   return Json::object({{"fields", std::move(fields)}});
@@ -109,17 +104,24 @@ void evolve_table(Json& metadata, Json wanted, const std::vector<Json>& spec,
   for (const std::string& name : key)
     wanted.edit("identifier-field-ids").push_back(column_named(wanted, name).integer("id"));
 
-  const auto update = [](std::string_view action, const char* member, Json value) {
-    return Json::object({{"action", action}, {member, std::move(value)}});
-  };
   const Json bound = bind_spec(metadata, wanted, spec);
   metadata = apply_table_updates(
       is_new ? Json() : metadata,
-      Json::array({update("upgrade-format-version", "format-version", metadata["format-version"]),
-                   update("set-location", "location", metadata["location"]),
-                   update("add-schema", "schema", wanted), update("set-current-schema", "schema-id", -1),
-                   update("add-spec", "spec", bound), update("set-default-spec", "spec-id", -1)}),
+      Json::array({update_of("upgrade-format-version", "format-version", metadata["format-version"]),
+                   update_of("set-location", "location", metadata["location"]),
+                   update_of("add-schema", "schema", wanted),
+                   update_of("set-current-schema", "schema-id", -1), update_of("add-spec", "spec", bound),
+                   update_of("set-default-spec", "spec-id", -1)}),
       now_ms());
+}
+
+void reuse_field_id(Json& field, const Json& metadata) {
+  for (const Json& earlier : metadata["partition-specs"].items()) {
+    for (const Json& old : earlier["fields"].items()) {
+      if (old["source-id"] == field["source-id"] && old["transform"] == field["transform"])
+        field.set("field-id", old["field-id"]);
+    }
+  }
 }
 
 void expire_old_snapshots(Json& metadata, std::int64_t kept) {

@@ -17,6 +17,9 @@ Json empty_table(const std::string& location, int format_version);
 void evolve_table(Json& metadata, Json wanted, const std::vector<Json>& spec,
                   const std::vector<std::string>& key = {});
 
+// Gives a partition field the id that it has had in any of the table's specs.
+void reuse_field_id(Json& field, const Json& metadata);
+
 // Drops the oldest snapshots beyond `kept`, apart from those that refs name.
 void expire_old_snapshots(Json& metadata, std::int64_t kept);
 

@@ -185,12 +185,7 @@ FileSet FileSet::next(Json& metadata, const SnapshotEdit& edit, Storage& storage
                                 {"summary", summarize(edit, result.files())},
                                 {"schema-id", metadata["current-schema-id"]}});
   if (snapshot_id_) snapshot.set("parent-snapshot-id", *snapshot_id_);
-  snapshot = writer.write_list(std::move(snapshot), result.manifests_);
-  metadata =
-      apply_table_updates(metadata,
-                          Json::array({Json::object({{"action", "add-snapshot"}, {"snapshot", snapshot}}),
-                                       ref_update(edit.branch, writer.id)}),
-                          time_ms);
+  add_snapshot(metadata, writer.write_list(std::move(snapshot), result.manifests_), edit.branch);
   return result;
 }
 

@@ -109,7 +109,7 @@ class ListWithoutFiles {
 
 void add_snapshot_without(Json& metadata, const Paths& paths, const Properties& summary, Storage& storage) {
   const TableMetadata table(metadata);
-  const Snapshot* parent = table.find_snapshot(table.current_snapshot_id.value_or(-1));
+  const Snapshot* parent = table.current_snapshot();
   if (parent == nullptr || parent->manifest_list.empty())
     fail(Fault::kRefused, "its current snapshot has no manifest list");
   const std::int64_t id = random_integer();
@@ -140,11 +140,7 @@ void add_snapshot_without(Json& metadata, const Paths& paths, const Properties& 
   Json& facts = snapshot.edit("summary") = Json::object({{"operation", "delete"}});
   for (const auto& [key, count] : list.totals) facts.set("total-" + key, std::to_string(count));
   for (const auto& [key, value] : summary) facts.set(key, value);
-  metadata =
-      apply_table_updates(metadata,
-                          Json::array({Json::object({{"action", "add-snapshot"}, {"snapshot", snapshot}}),
-                                       ref_update("main", id)}),
-                          time_ms);
+  add_snapshot(metadata, snapshot, "main");
 }
 
 }  // namespace serac

@@ -114,7 +114,7 @@ Outcome check_once(const Route& route, const TableNames& names, const CheckOptio
     if (replica && !replica->is_view())
       while_reading(replica->metadata_location, [&] { return TableMetadata(replica->metadata); });
   } catch (const Error& error) {
-    if (error.fault() != Fault::kNotFound && error.fault() != Fault::kDamaged) throw;
+    if (!is_loss(error.fault())) throw;
     replica.reset();
     findings.add_damaged(route.target.metadata_location(names.target).value_or(""), std::nullopt,
                          error.fault() == Fault::kNotFound ? "it is missing" : error.what());
@@ -268,13 +268,8 @@ std::vector<CheckReport> check_tables(const Route& route, const Selection& selec
        options.scrub ? std::vector<Selected>{} : selection.list(route.source, route.observer))
     found.emplace(table.id, table.kind);
   const auto in_source = found | std::views::keys | std::ranges::to<std::set>();
-  for (const Selected& table : selection.neighbours_in_target(route.target)) {
-    if (table.kind == ObjectKind::kOther || is_displaced_name(table.id.name)) continue;
-    const std::vector<TableId> sources = selection.sources_of(table.id);
-    if (!sources.empty() &&
-        std::ranges::none_of(sources, [&](const TableId& id) { return in_source.contains(id); }))
-      found.emplace(sources.back(), table.kind);
-  }
+  for (const Selected& table : selection.left_in_target(route.target, in_source))
+    found.emplace(selection.sources_of(table.id).back(), table.kind);
   if (found.empty()) fail(Cause::kNoTables, "the job's scopes match no table, so there is nothing to check");
   const std::vector<std::pair<TableId, ObjectKind>> tables(found.begin(), found.end());
   std::vector<CheckReport> reports(tables.size());

@@ -30,7 +30,8 @@ FileCheck::FileCheck(const Storage& source, const Storage& target, const Placeme
       compare_bytes_(compare_bytes),
       findings_(findings),
       on_intact_(std::move(on_intact)),
-      checksums_(target, placement.location, resources.pool()) {}
+      checksums_(target, placement.location, resources.pool()),
+      work_(source, target, resources) {}
 
 std::uint64_t FileCheck::run(const TableMetadata& source, const TableMetadata& replica) {
   of_source_.emplace(source_, source.location, resources_.pool());
@@ -51,6 +52,7 @@ std::uint64_t FileCheck::run(const TableMetadata& source, const TableMetadata& r
     }
   }
   check_files(statistics);
+  work_.finish();
   return files_;
 }
 
@@ -198,7 +200,8 @@ void FileCheck::check_file(const FilePair& file) {
     findings_.add_damaged(file.path, file.size,
                           format("it is {} bytes long, and {} is {}", file.size, from, original->size));
   } else if (compare_bytes_) {
-    check_copied_bytes(file, from);
+    work_.compare(from, file.path, file.size,
+                  [this, file](const std::optional<std::string>& common) { judge_copy(file, common); });
   }
 }
 
@@ -212,18 +215,22 @@ std::string FileCheck::checksum_of_copy(const FilePair& file) {
 
 void FileCheck::check_against_checksum(const FilePair& file) {
   const std::string recorded = checksum_of_copy(file);
-  if (!recorded.empty() && read_checksum(target_, file.path, file.size, resources_, recorded) != recorded)
-    findings_.add_damaged(file.path, file.size, format("the replica is damaged: {}", kHasChanged));
+  if (recorded.empty()) return;
+  work_.take_checksum(file.path, file.size, recorded, [this, file, recorded](const std::string& found) {
+    if (found != recorded)
+      findings_.add_damaged(file.path, file.size, format("the replica is damaged: {}", kHasChanged));
+  });
 }
 
-void FileCheck::check_copied_bytes(const FilePair& file, const std::string& from) {
+void FileCheck::judge_copy(const FilePair& file, const std::optional<std::string>& common) {
   const std::string recorded = checksums_.of(file.path).own;
-  if (const auto found = checksum_if_same(source_, from, target_, file.path, file.size, resources_)) {
+  if (common) {
     // What a store has said of a file gives way to what serac has seen.
-    if (!is_crc32(recorded)) return on_intact_(file.path, {*found});
-    if (recorded == found) return;
+    if (!is_crc32(recorded)) return on_intact_(file.path, {*common});
+    if (recorded == common) return;
   }
-  if (checksum_of_copy(file).empty()) return findings_.add_in_doubt(file.path, file.size, from);
+  if (checksum_of_copy(file).empty())
+    return findings_.add_in_doubt(file.path, file.size, readable(file.source_path));
   check_against_checksum(file);
   check_original(file);
 }
@@ -306,7 +313,7 @@ std::string FileCheck::read_original(BadFile file, const std::function<void(std:
     parse(bytes);
     return bytes;
   } catch (const Error& error) {
-    if (error.fault() != Fault::kNotFound && error.fault() != Fault::kDamaged) throw error.within(path);
+    if (!is_loss(error.fault())) throw error.within(path);
     file.reason = error.fault() == Fault::kNotFound ? "it is missing" : error.what();
   }
   findings_.add_of_source(std::move(file));
@@ -364,7 +371,7 @@ bool FileCheck::blaming(const std::string& path, std::optional<std::uint64_t> le
     check();
     return true;
   } catch (const Error& error) {
-    if (error.fault() != Fault::kNotFound && error.fault() != Fault::kDamaged) throw;
+    if (!is_loss(error.fault())) throw;
     findings_.add_damaged(path, length, error.fault() == Fault::kNotFound ? "it is missing" : error.what());
     return false;
   }

@@ -7,6 +7,7 @@
 #include "replicate/check/findings.h"
 #include "storage/local/link_fence.h"
 #include "storage/spool.h"
+#include "transfer/file_work.h"
 
 namespace serac {
 
@@ -45,7 +46,8 @@ class FileCheck {
   void check_files(const std::vector<FilePair>& files);
   FilePair with_original(FilePair file) const;
   void check_file(const FilePair& file);
-  void check_copied_bytes(const FilePair& file, const std::string& from);
+  // `common` is the checksum of the copy and its original, if they are the same.
+  void judge_copy(const FilePair& file, const std::optional<std::string>& common);
   std::string checksum_of_copy(const FilePair& file);
   void check_against_checksum(const FilePair& file);
   void check_original(const FilePair& file);
@@ -76,6 +78,7 @@ class FileCheck {
   const OnIntact on_intact_;
   Checksums checksums_;
   std::optional<Checksums> of_source_;
+  FileWork work_;
 
   std::mutex mutex_;  // Guards the rest.
   std::unordered_set<Hash128, Hash128::Hasher> seen_;

@@ -11,14 +11,6 @@
 namespace serac {
 namespace {
 
-// Whether `work` got by without meeting a file that is missing or damaged.
-bool is_unharmed(const std::function<void()>& work) {
-  const std::optional<Error> failure = failure_of(work);
-  if (failure && failure->fault() != Fault::kNotFound && failure->fault() != Fault::kDamaged)
-    throw Error(*failure);
-  return !failure;
-}
-
 class ManifestsBack {
  public:
   ManifestsBack(const Route& back, const TablePair& pair, const CatalogEntry& table, bool dry_run)
@@ -35,19 +27,19 @@ class ManifestsBack {
   std::set<std::string> run(const std::vector<BadFile>& files) {
     learn_spellings();
     for (const Snapshot& snapshot : replica_.snapshots) {
-      is_unharmed([&] {
+      loss_of([&] {
         for (const ManifestFile& manifest : read_manifests_of(snapshot, from_))
           copies_.emplace(inventory_.key_of_translation(manifest.path), manifest.path);
       });
     }
     for (const BadFile& file : files) {
       const auto copy = copies_.find(translation_key(file.path));
-      if (copy != copies_.end()) is_unharmed([&] { put_manifest(copy->second, file.path, file.size); });
+      if (copy != copies_.end()) loss_of([&] { put_manifest(copy->second, file.path, file.size); });
     }
     for (const Snapshot& snapshot : table_.snapshots) {
       const Snapshot* copy = replica_.find_snapshot(snapshot.id);
       if (copy != nullptr && std::ranges::contains(files, snapshot.manifest_list, &BadFile::path))
-        is_unharmed([&] { put_list(copy->manifest_list, snapshot.manifest_list); });
+        loss_of([&] { put_list(copy->manifest_list, snapshot.manifest_list); });
     }
     return std::move(written_);
   }
@@ -63,14 +55,13 @@ class ManifestsBack {
     const auto read_entry = [&](const ManifestEntry& entry) {
       const std::string path = note(entry.path);
       if (entry.is_live() && entry.holds_paths() && seen.insert(path).second)
-        is_unharmed(
-            [&] { map_position_deletes(Spool::of_file(to_, path, entry.size), entry.format(), note); });
+        loss_of([&] { map_position_deletes(Spool::of_file(to_, path, entry.size), entry.format(), note); });
     };
     for (const Snapshot& snapshot : table_.snapshots) {
-      is_unharmed([&] {
+      loss_of([&] {
         for (const ManifestFile& manifest : read_manifests_of(snapshot, to_)) {
           if (!seen.insert(manifest.path).second) continue;
-          if (is_unharmed([&] { for_each_entry(to_.read(manifest.path), read_entry); })) continue;
+          if (!loss_of([&] { for_each_entry(to_.read(manifest.path), read_entry); })) continue;
           damaged_.insert(translation_key(manifest.path));
         }
       });
@@ -110,8 +101,8 @@ class ManifestsBack {
         fail(Fault::kDamaged, "{} is still damaged", original);
       std::string present;
       const auto read = [&] { for_each_entry(present = to_.read(original), [](const ManifestEntry&) {}); };
-      is_unharmed(read) ? inventory_.add_translation({original, present.size()})
-                        : put_manifest(manifest.path, original, std::nullopt);
+      !loss_of(read) ? inventory_.add_translation({original, present.size()})
+                     : put_manifest(manifest.path, original, std::nullopt);
     }
     write(path, translate_manifest_list(bytes, inventory_), copy);
   }

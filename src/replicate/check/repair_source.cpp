@@ -75,8 +75,7 @@ std::set<std::string> translate_back(const Route& route, const TablePair& pair, 
     return paths;
   }
   const Fault fault = failure->fault();
-  if (fault != Fault::kNotFound && fault != Fault::kDamaged && !failure->kind().is(Cause::kSourceDamaged))
-    throw Error(*failure);
+  if (!is_loss(fault) && !failure->kind().is(Cause::kSourceDamaged)) throw Error(*failure);
   route.observer.warned(failure->within("the replica is damaged too").what());
   return paths;
 }

@@ -14,14 +14,6 @@ namespace {
 
 constexpr std::int64_t kAssertionSeconds = 3600;
 
-std::string to_base64url(std::string_view bytes) {
-  std::string text = to_base64(bytes);
-  std::ranges::replace(text, '+', '-');
-  std::ranges::replace(text, '/', '_');
-  std::erase(text, '=');
-  return text;
-}
-
 HttpFields login_form(const Json& key, const std::string& token_uri, const std::string& scopes) {
   if (key["type"].text() == "authorized_user") {
     return {{"grant_type", "refresh_token"},

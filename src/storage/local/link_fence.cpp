@@ -20,9 +20,9 @@ bool is_below_any(const Strings& roots, const std::string& place) {
 
 LinkFence::LinkFence(const Strings& roots) {
   for (const std::string& root : roots) {
-    if (root.empty() || !is_local_path(root)) continue;
+    if (root.empty()) continue;
     spelled_roots_.push_back(canonical_path(root));
-    real_roots_.push_back(LocalStore().identity(root));
+    if (is_local_path(root)) real_roots_.push_back(LocalStore().identity(root));
   }
 }
 
@@ -37,14 +37,20 @@ std::string LinkFence::resolve(const std::string& place) const {
 }
 
 bool LinkFence::leads_out(std::string_view path) const {
-  if (spelled_roots_.empty() || !is_local_path(path)) return false;
+  if (real_roots_.empty() || !is_local_path(path)) return false;
   const std::string place = canonical_path(path);
   return is_below_any(spelled_roots_, place) && !is_below_any(real_roots_, resolve(place));
 }
 
+bool LinkFence::holds(std::string_view path) const {
+  return !has_parent_segment(path) && is_below_any(spelled_roots_, canonical_path(path)) && !leads_out(path);
+}
+
 void LinkFence::check(std::string_view path) const {
   if (!leads_out(path)) return;
-  fail(Fault::kRefused, "a symbolic link leads {} out to {}; if that is meant, add a mapping for the link",
+  fail(Fault::kRefused,
+       "a symbolic link leads {} out to {}; remove the link, or add a mapping for it if the job takes "
+       "mappings",
        path, resolve(canonical_path(path)));
 }
 

@@ -19,6 +19,8 @@ class LinkFence {
   bool leads_out(std::string_view path) const;
   // Throws kRefused if so.
   void check(std::string_view path) const;
+  // Whether the path lies below a root, both as it is spelled and really. serac deletes no other.
+  bool holds(std::string_view path) const;
 
  private:
   std::string resolve(const std::string& place) const;

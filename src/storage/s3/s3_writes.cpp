@@ -14,7 +14,7 @@
 namespace serac {
 namespace {
 
-std::string crc32_header(std::string_view bytes) { return to_base64(big_endian(crc32(bytes))); }
+std::string crc32_header(std::uint32_t crc) { return to_base64(big_endian(crc)); }
 
 void name_source(S3Request& request, const CopySource& source, const std::string& version_id) {
   const PathParts parts = split_path(source.path);
@@ -64,7 +64,7 @@ std::optional<HttpResponse> S3Store::create(S3Request request, const WriteOption
 
 bool S3Store::put(const std::string& path, std::string_view bytes, const WriteOptions& options) {
   S3Request request{.method = "PUT", .path = path, .headers = creation_headers(options), .body = bytes};
-  if (checksums_) request.headers.emplace_back("x-amz-checksum-crc32", crc32_header(bytes));
+  if (checksums_) request.headers.emplace_back("x-amz-checksum-crc32", crc32_header(crc32(bytes)));
   return create(std::move(request), options).has_value();
 }
 
@@ -114,10 +114,9 @@ bool S3Store::copy_on_server(const std::string& path, const CopySource& source, 
 bool S3Store::copy_in_parts(const std::string& path, const CopySource& source, const WriteOptions& options) {
   return upload_parts(path, source, options, false, [&](S3Request request, ByteRange range) {
     const Buffer buffer = source.read(range);
-    const std::string_view bytes = buffer.bytes();
-    const std::string checksum = checksums_ ? crc32_header(bytes) : "";
+    const std::string checksum = checksums_ ? crc32_header(source.checksums.crc32_at(range.offset)) : "";
     if (checksums_) request.headers.emplace_back("x-amz-checksum-crc32", checksum);
-    request.body = bytes;
+    request.body = buffer.bytes();
     return Part{client_.send(request).header("etag"), checksum};
   });
 }

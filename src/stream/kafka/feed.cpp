@@ -157,7 +157,7 @@ void Feed::load_from_database() {
   try {
     postgres::load_rows(pipeline_, pipe, *source, snapshot, !is_empty_);
   } catch (const Error& error) {
-    if (error.fault() != Fault::kDamaged && error.fault() != Fault::kNotFound) throw;
+    if (!is_loss(error.fault())) throw;
     postgres::load_rows(pipeline_, pipe, *source, snapshot, false);
   }
   loaded_ = {snapshot.position(), snapshot.transactions()};

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/owned.h"
+#include "base/sql/sql.h"
 #include "base/stop.h"
 
 namespace serac::stream::postgres {
@@ -42,9 +43,7 @@ Error error_of(const PGresult* result) {
     return std::string_view(text == nullptr ? "" : text);
   };
   const std::string_view state = field(PG_DIAG_SQLSTATE);
-  const bool is_passing = state.empty() || state.starts_with("08") || state.starts_with("40") ||
-                          state.starts_with("53") || state.starts_with("57") || state == "55006" ||
-                          state == "55P03";
+  const bool is_passing = is_passing_sql_state(state) || state == "55006" || state == "55P03";
   const Fault fault = is_passing ? Fault::kTransient : state == "42501" ? Fault::kDenied : Fault::kFailed;
   if (state.empty()) return {fault, "PostgreSQL: " + first_line(PQresultErrorMessage(result))};
   return {fault, std::string(trim(format("PostgreSQL: {}. {}", field(PG_DIAG_MESSAGE_PRIMARY),

@@ -162,7 +162,7 @@ void TableSet::clean_up_former() {
 
 void TableSet::weigh_failure(TablePipeline& pipe) {
   const Fault fault = pipe.error.fault();
-  if (fault == Fault::kDamaged || fault == Fault::kNotFound) loads_.request(pipe.id, pipe.error.what());
+  if (is_loss(fault)) loads_.request(pipe.id, pipe.error.what());
   // Nothing but a change in the catalog ends a refusal, and that needs no waiting.
   if (refused_.contains(pipe.id))
     pipe.retry_ms = of(pipe).refusal == pipe.error.what() ? std::numeric_limits<std::int64_t>::max() : 0;

@@ -23,9 +23,7 @@ DeletedRows read_deleted_rows(const DataFile& file, const Storage& storage) {
       return rows;
     }
     const PositionDeletes read = read_position_deletes(storage.read(file.path), file.format);
-    for (const PathRun& run : read.runs)
-      rows[run.path].append_range(read.positions | std::views::drop(run.first_row) |
-                                  std::views::take(run.rows));
+    for (const PathRun& run : read.runs) rows[run.path].append_range(read.of(run));
     return rows;
   });
 }

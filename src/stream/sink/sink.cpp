@@ -8,12 +8,12 @@
 #include "iceberg/metadata_edits.h"
 #include "iceberg/updates/table_updates.h"
 #include "iceberg/write/evolution.h"
-#include "storage/local/link_fence.h"
 #include "storage/path.h"
 #include "stream/sink/compactor.h"
 #include "table/clean_up.h"
 #include "table/own_table.h"
 #include "table/presence.h"
+#include "table/target_links.h"
 
 namespace serac::stream {
 namespace {
@@ -72,14 +72,6 @@ void forget_staged_snapshots(Json& metadata) {
 Strings identifier_of(const Json& schema, const Strings& key) {
   const auto is_unfit = [](const RowColumn& column) { return column.is_list() || column.type.is_real(); };
   return key.empty() || std::ranges::any_of(Shape(schema, key).key_columns(), is_unfit) ? Strings{} : key;
-}
-
-void refuse_linked_folders(const std::string& warehouse, const std::string& location) {
-  const LinkFence fence(Strings{warehouse});
-  for (const char* name : {"data", "metadata"}) {
-    if (const std::string folder = join_path(location, name); fence.leads_out(folder))
-      fail(Fault::kRefused, "a symbolic link leads {} out of the warehouse", folder);
-  }
 }
 
 }  // namespace
@@ -182,11 +174,9 @@ Json Sink::evolved(const Json& schema, const Strings& key) const {
         empty_table(free_location(catalog_, id_, id_.name.starts_with('.') ? wanted + "_" : wanted), version);
   } else if (next.integer("format-version") < version) {
     next = apply_table_updates(
-        next,
-        Json::array({Json::object({{"action", "upgrade-format-version"}, {"format-version", version}})}),
-        now_ms());
+        next, Json::array({update_of("upgrade-format-version", "format-version", version)}), now_ms());
   }
-  refuse_linked_folders(job_.target.warehouse.location, next.string("location"));
+  refuse_links_out_of_target(Strings{job_.target.warehouse.location}, next.string("location"));
   const auto spec = job_.partitioning.find(record_.source);
   evolve_table(next, schema, spec == job_.partitioning.end() ? std::vector<Json>{} : spec->second,
                identifier_of(schema, key));
@@ -315,7 +305,7 @@ FileSet Sink::base_of_main() {
   try {
     return {metadata_, record_.published, maker_->storage};
   } catch (const Error& error) {
-    if (error.fault() != Fault::kNotFound && error.fault() != Fault::kDamaged) throw;
+    if (!is_loss(error.fault())) throw;
     return staged_files();
   }
 }

@@ -149,6 +149,27 @@ def test_a_namespace_has_its_location_at_whichever_site_is_primary(lake, prod, d
     assert location("sales") == f"{prod.warehouse}/moved"
 
 
+def test_a_namespaces_location_follows_the_longest_mapping(group, serve, prod, dr, tmp_path):
+    folders = {"a": tmp_path / "a", "b": tmp_path / "a/b", "x": tmp_path / "x", "y": tmp_path / "y"}
+    pairs = {"outer": ("a", "x"), "inner": ("b", "y")}
+    group.sections = {
+        "mappings": {
+            name: {
+                "source": {"warehouse": str(folders[one])},
+                "target": {"warehouse": str(folders[other])},
+            }
+            for name, (one, other) in pairs.items()
+        }
+    }
+    group.settings["mappings"] = list(pairs)
+    lake = serve(group)
+    lake.pyiceberg().create_namespace("sales", {"location": f"{folders['b']}/sales"})
+
+    lake.switch(dr)
+
+    assert dr.catalog.load_namespace_properties("sales")["location"] == f"{folders['y']}/sales"
+
+
 def client_with(config):
     return boto3.client(
         "s3",

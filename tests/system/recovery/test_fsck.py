@@ -173,6 +173,12 @@ def test_files_that_nothing_references_are_reported_and_kept(job, table):
     assert job.source.stored() == stored
 
 
+def test_the_mark_of_a_search_for_orphans_is_seracs_own(job, table):
+    storage.write(f"{table.location()}/metadata/serac-orphans-checked", b"0")
+
+    assert fsck(job).table["unreferenced"] == []
+
+
 def test_a_replica_has_no_unreferenced_files_and_is_held_to_its_checksums(job, table):
     job.run()
     table.overwrite(rows([7]))

@@ -41,6 +41,17 @@ def test_nothing_is_written_through_a_link_out_of_the_warehouse(stream, target, 
     assert list(outside.iterdir()) == []
 
 
+def test_nothing_is_written_through_a_link_into_another_table(stream, target):
+    warehouse = storage.local_path(target.warehouse)
+    (other := warehouse / "app/other/data").mkdir(parents=True)
+    (warehouse / "app/items").mkdir()
+    (warehouse / "app/items/data").symlink_to(other)
+
+    assert "symbolic link" in stream.catch_up(exit_code=1).table["error"]
+
+    assert list(other.iterdir()) == []
+
+
 def test_the_warehouse_itself_may_be_a_link(stream, target, tmp_path):
     (tmp_path / "disk").mkdir()
     storage.local_path(target.warehouse).symlink_to(tmp_path / "disk")

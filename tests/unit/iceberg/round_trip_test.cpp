@@ -329,10 +329,15 @@ TEST(RoundTrip, AListThatHasLostManifestsIsDamaged) {
     const FileSet second = first.next(metadata, {.added = {any_file(dice, metadata, false)}}, storage);
     const std::vector<Snapshot> snapshots = TableMetadata(metadata).snapshots;
     const Snapshot& last = snapshots.back();
-    const auto check_counts = [&] { check_list_is_whole(last, read_manifests_of(last, storage)); };
+    const auto check_counts = [&] { check_list_is_whole(last, read_manifests_of(last, storage), storage); };
     const auto count_files = [&] { return FileSet(metadata, second.snapshot_id(), storage).files().size(); };
     check_counts();
     EXPECT_EQ(count_files(), 2U);
+
+    // Some writers' lists count too few files.
+    std::vector<ManifestFile> undercounted = read_manifests_of(last, storage);
+    undercounted.front().entry_count = 0;
+    check_list_is_whole(last, undercounted, storage);
 
     storage.replace(last.manifest_list, storage.read(snapshots.front().manifest_list));
     EXPECT_TRUE(fails_with(Fault::kDamaged, "cut short", check_counts));
