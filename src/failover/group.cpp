@@ -129,6 +129,7 @@ void Group::write(const std::function<Change(const Roles&)>& work) {
   const std::shared_ptr<GroupReplicator> replicator = replicator_for(record);
   const Change change = work({epoch_log_.site(record.primary), epoch_log_.site(record.secondary())});
   replicator->note_written(change.tables);
+  replicator->note_written(change.dropped);
   const bool is_synchronous = config_.synchronous && record.secondary_state != SecondaryState::kAway;
   try {
     for (const TableId& id : change.dropped) replicator->secondary().expect_drop(id);

@@ -99,6 +99,7 @@ Moment GroupReplicator::poll_primary() {
   const Moment start = Moment::now();
   std::vector<Selected> tables = tables_in(polled_.source);
   std::set<TableId> urgent(std::from_range, tracker_.behind(false));
+  urgent.insert_range(tracker_.behind(true));
   {
     const std::scoped_lock taking(noting_);
     urgent.merge(std::exchange(written_, {}));

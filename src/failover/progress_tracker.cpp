@@ -78,6 +78,11 @@ void ProgressTracker::saw_primary(Listing listing, const Moment& start,
         table.behind_since_ms = std::max<std::int64_t>(*table.behind_since_ms - jump_ms, 0);
     }
   }
+  // A Hadoop catalog still lists the folder of a table that was dropped since its last turn.
+  std::erase_if(listing, [&](const auto& listed) {
+    const auto known = progress_.tables.find(listed.first);
+    return listed.second.empty() && (known == progress_.tables.end() || known->second.is_gone);
+  });
   for (auto& [id, location] : listing) {
     TableProgress& table = progress_.tables[id];
     table.is_gone = false;

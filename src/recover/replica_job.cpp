@@ -22,6 +22,12 @@ Replication in_present_direction(const JobDefinition& job) {
   return replication;
 }
 
+// A restore must work when the cluster is lost too.
+JobOverrides without_spark(JobOverrides overrides) {
+  overrides.engine = Engine::kLocal;
+  return overrides;
+}
+
 const Route& with_writable_source(OpenRoute& opened, bool is_group) {
   opened.allow_writing_source();
   opened.route().settings.two_way = is_group;
@@ -47,7 +53,7 @@ bool ReplicaJob::may_replicate_from(const JobDefinition& job, const Catalog& cat
 
 ReplicaJob::ReplicaJob(const JobDefinition& job, const JobOverrides& overrides, Observer& observer)
     : settings(in_present_direction(job)),
-      opened_(settings, overrides, observer),
+      opened_(settings, without_spark(overrides), observer),
       forward_(with_writable_source(opened_, job.settings.type() == typeid(FailoverGroup))),
       back_{forward_.target, *forward_.writable_source, forward_.settings.reversed(), forward_.resources,
             observer} {}

@@ -143,7 +143,9 @@ void FileCopier::copy(const MissingFile& file, FileWork& work) {
     if (result.copied) count_copied({task.from, task.to, result.size, timing.start_ms, timing.duration_ms});
     route_.observer.advanced(report_.table, 1, 0);
   };
-  if (damage_ == nullptr && options_.restore == nullptr) return work.copy(copier_, task, conclude);
+  // Workers have the credentials for one direction, which a copy within a catalog is not.
+  if (damage_ == nullptr && options_.restore == nullptr && &route_.source != &route_.target)
+    return work.copy(copier_, task, conclude);
   const std::int64_t start_ms = now_ms();
   const CopyResult result = damage_ != nullptr
                                 ? copier_.repair(task, damage_->contains(canonical_path(task.to)))

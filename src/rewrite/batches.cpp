@@ -162,7 +162,7 @@ void read_parquet(const File& file, const std::set<std::size_t>& wanted, arrow::
   parquet::ArrowReaderProperties properties;
   properties.set_batch_size(kBatchRows);
   properties.set_coerce_int96_timestamp_unit(unit);
-  const std::unique_ptr<parquet::arrow::FileReader> reader = open_parquet(file, properties);
+  const std::unique_ptr<parquet::arrow::FileReader> reader = open_parquet(file, properties, 1 << 20);
   const std::vector<parquet::arrow::SchemaField>& fields = reader->manifest().schema_fields;
   std::vector<int> leaves;
   for (const std::size_t place : wanted) add_leaves(fields.at(place), leaves);

@@ -57,14 +57,16 @@ Json do_rewrite(const Json& task, const Worksite& site) {
     for (const ColumnMetrics& column : file.metrics) {
       if (column.nans) counts.push_back(Json::array({column.id, *column.nans}));
     }
-    nans.push_back(std::move(counts));
+    // As text, since the parser allows only so many values in a result.
+    nans.push_back(counts.dump());
   }
   return Json::object({{"new", made.is_new}, {"nans", std::move(nans)}});
 }
 
 std::vector<NanCounts> nans_in(const Json& result) {
   std::vector<NanCounts> parts;
-  for (const Json& counts : result["nans"].items()) {
+  for (const std::string& text : result["nans"].strings()) {
+    const Json counts = Json::parse(text);
     NanCounts& part = parts.emplace_back();
     for (const Json& pair : counts.items()) part[pair.items().at(0).integer()] = pair.items().at(1).integer();
   }
@@ -109,6 +111,7 @@ void compare_rows(FileWork& work, const Input& input, std::span<const FilePointe
   ShardTask task = task_for("compare-rows", input);
   for (const FilePointer& file : files)
     task.details.edit("files").push_back(Json::object({{"path", file->path}, {"size", file->size}}));
+  work.require_same_file(task, files.front()->path);
   work.send(std::move(task), [then](const Json& result, Timing) {
     then(result.has("difference") ? std::optional(result.string("difference")) : std::nullopt);
   });

@@ -66,7 +66,9 @@ void FileWork::copy(Copier& copier, const CopyTask& task, const Copied& then) {
 void FileWork::compare(const std::string& from, const std::string& to, std::uint64_t size,
                        const std::function<void(const std::optional<std::string>&)>& then) {
   if (!uses_spark()) return then(checksum_if_same(source, from, target, to, size, resources));
-  send({"compare", size, Json::object({{"from", from}, {"to", to}})}, [then](const Json& result, Timing) {
+  ShardTask task{"compare", size, Json::object({{"from", from}, {"to", to}})};
+  require_same_file(task, to);
+  send(std::move(task), [then](const Json& result, Timing) {
     then(result.has("checksum") ? std::optional(result.string("checksum")) : std::nullopt);
   });
 }
@@ -74,8 +76,13 @@ void FileWork::compare(const std::string& from, const std::string& to, std::uint
 void FileWork::take_checksum(const std::string& path, std::uint64_t size, const std::string& like,
                              const std::function<void(const std::string&)>& then) {
   if (!uses_spark()) return then(read_checksum(target, path, size, resources, like));
-  send({"checksum", size, Json::object({{"path", path}, {"like", like}})},
-       [then](const Json& result, Timing) { then(result.string("checksum")); });
+  ShardTask task{"checksum", size, Json::object({{"path", path}, {"like", like}})};
+  require_same_file(task, path);
+  send(std::move(task), [then](const Json& result, Timing) { then(result.string("checksum")); });
+}
+
+void FileWork::require_same_file(ShardTask& task, const std::string& path) const {
+  task.details.set("witness", witness_of(target, path));
 }
 
 void FileWork::send(ShardTask task, Done then) {

@@ -39,6 +39,8 @@ class FileWork {
   // For adding other kinds of task, each of which `serac worker` must know.
   bool uses_spark() const { return resources.spark() != nullptr; }
   using Done = std::function<void(const Json& result, Timing)>;
+  // Has the worker refuse the task unless it finds at `path` the file of the target that serac does.
+  void require_same_file(ShardTask& task, const std::string& path) const;
   void send(ShardTask task, Done then);
 
   const Storage& source;

@@ -128,6 +128,13 @@ void add_to_shard(Json& shard, const ShardTask& task) {
   shard.edit("tasks").push_back(std::move(json));
 }
 
+Json witness_of(const Storage& storage, const std::string& path) {
+  const FileInfo info = storage.stat(path).value_or(FileInfo{});
+  // Not every machine that mounts a file system sees its attributes.
+  return Json::object(
+      {{"path", path}, {"version", info.version}, {"origin", is_local_path(path) ? "" : info.origin}});
+}
+
 Json run_shard(const Json& shard, const TaskKinds& kinds) {
   if (shard.integer("version") != kVersion)
     fail(Fault::kUsage, "the shard is of version {}, and this serac reads version {}",
@@ -151,6 +158,10 @@ Json run_shard(const Json& shard, const TaskKinds& kinds) {
     resources.pool().for_each(tasks.size(), [&](std::size_t index) {
       const std::int64_t start_ms = now_ms();
       const Json& task = tasks[index];
+      if (const Json& seen = task["witness"];
+          !seen.is_null() && seen != witness_of(target, seen.string("path")))
+        fail(Fault::kRefused, "{} is not the file that serac sees; both must reach the same storage",
+             seen.string("path"));
       results[index] = kinds.at(task.string("kind"))(task, {source, target, below_roots, copier, resources});
       results[index].set("start-ms", start_ms);
       results[index].set("duration-ms", now_ms() - start_ms);

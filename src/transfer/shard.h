@@ -28,6 +28,9 @@ Json shard_without_tasks(const Storage& source, const Storage& target, const Str
                          std::uint64_t bytes_per_second);
 void add_to_shard(Json& shard, const ShardTask& task);
 
+// What tells a file from one of the same path in another store.
+Json witness_of(const Storage& storage, const std::string& path);
+
 // What a worker does its tasks with.
 struct Worksite {
   const Storage& source;

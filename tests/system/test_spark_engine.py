@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from servers.spark_cluster import SPARK_HOME, SparkCluster, command_line, family
-from support import hard_tables, storage
+from support import hard_tables, program, storage
 from support.continuous import wait_gently
 from support.environment import JAVA_HOME, SERAC
 from support.job import Job
@@ -223,17 +223,42 @@ def test_workers_tell_a_damaged_source_from_a_damaged_replica(job, workers):
     ]
 
 
-def test_a_check_fails_if_the_workers_do_not_see_the_files(s3_job, workers, minio):
+@pytest.mark.parametrize("flags", [(), ("--scrub",)])
+def test_a_check_fails_if_the_workers_reach_another_store(s3_job, workers, minio, flags):
     s3_job.source.create_table()
     s3_job.run()
     minio.s3.create_bucket(Bucket=storage.object_address(s3_job.target.warehouse)["Bucket"])
+    for path in s3_job.target.files().live_files():
+        minio.s3.put_object(**storage.object_address(path), Body=storage.read(path))
     env = workers.env | worker_environment(minio, minio)
     env["SERAC_TARGET_PROPERTIES"] = json.dumps(minio.properties)
 
-    report = s3_job.verify("--engine", "spark", "--depth", "bytes", env=env, exit_code=1).table
+    on_spark = (*flags, "--engine", "spark", "--depth", "bytes")
+    report = s3_job.verify(*on_spark, env=env, exit_code=1).table
 
     assert (report["status"], report["problems"]) == ("failed", [])
-    assert "on a Spark worker" in report["error"]
+    assert "both must reach the same storage" in report["error"]
+
+
+def test_workers_neither_set_a_table_aside_nor_restore_one(job, workers):
+    job.source.create_table()
+    job.settings["engine"] = "spark"
+    job.run(env=workers.env)
+    job.target.append([7])
+    job.source.append([2])
+    workers.take_tasks()
+
+    job.run("--overwrite", env=workers.env)
+    assert [
+        storage.is_inside(each["from"], job.source.warehouse) for each in workers.take_tasks()
+    ] == [True]
+    job.source.append([3])
+    program.run(
+        "restore", "job", ORDERS, "-c", job.write_config(), "--overwrite", "--yes", env=workers.env
+    )
+
+    assert workers.take_tasks() == []
+    assert job.source.ids() == [0, 1, 2]
 
 
 @pytest.fixture(scope="module")

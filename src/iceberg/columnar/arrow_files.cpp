@@ -19,7 +19,7 @@ namespace {
 namespace arrow_orc = arrow::adapters::orc;
 
 constexpr std::int64_t kBatchRows = 16'384;
-constexpr std::int64_t kColumnBufferBytes = 1 << 20;
+constexpr std::int64_t kColumnBufferBytes = 8 << 20;
 
 // Reads only the ranges that Arrow asks for, so a few rows of a large file come quickly.
 class StoredFile : public arrow::io::RandomAccessFile {
@@ -141,14 +141,15 @@ struct ColumnarReader::State {
 };
 
 std::unique_ptr<parquet::arrow::FileReader> open_parquet(
-    const std::shared_ptr<arrow::io::RandomAccessFile>& file, parquet::ArrowReaderProperties properties) {
+    const std::shared_ptr<arrow::io::RandomAccessFile>& file, parquet::ArrowReaderProperties properties,
+    std::int64_t column_buffer_bytes) {
   properties.set_use_threads(false);
   properties.set_pre_buffer(false);
   parquet::ReaderProperties pages;
   pages.set_page_checksum_verification(true);
   // Or else a whole column of a row group would be in memory.
   pages.enable_buffered_stream();
-  pages.set_buffer_size(kColumnBufferBytes);
+  pages.set_buffer_size(column_buffer_bytes);
   parquet::arrow::FileReaderBuilder builder;
   check(builder.Open(file, pages));
   return value_of(builder.properties(properties)->Build());
@@ -167,7 +168,7 @@ ColumnarReader::ColumnarReader(const std::shared_ptr<arrow::io::RandomAccessFile
   properties.set_batch_size(kBatchRows);
   properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
   properties.set_arrow_extensions_enabled(true);
-  state_->parquet = open_parquet(file, properties);
+  state_->parquet = open_parquet(file, properties, kColumnBufferBytes);
   check(state_->parquet->GetSchema(&state_->schema));
   state_->batches = value_of(state_->parquet->GetRecordBatchReader());
 }

@@ -29,7 +29,8 @@ std::optional<int> field_id_of(const arrow::Field& column);
 
 // The reader works on the calling thread, and checks the pages' checksums.
 std::unique_ptr<parquet::arrow::FileReader> open_parquet(
-    const std::shared_ptr<arrow::io::RandomAccessFile>& file, parquet::ArrowReaderProperties properties);
+    const std::shared_ptr<arrow::io::RandomAccessFile>& file, parquet::ArrowReaderProperties properties,
+    std::int64_t column_buffer_bytes);
 
 // Reads a Parquet or ORC file in batches.
 class ColumnarReader {
