@@ -9,38 +9,41 @@
 namespace serac::rewrite {
 namespace {
 
+template <typename Value, typename Plain>
+concept MaybeConst = std::same_as<const Value, const Plain>;
+
 // Each binds all members, so that a new one does not compile until it is listed. Raise the version of
 // shards with it.
-auto members(ValueType& type) {
+auto members(MaybeConst<ValueType> auto& type) {
   auto& [kind, precision, scale] = type;
   return std::tie(kind, precision, scale);
 }
 
-auto members(TimeConversion& time) {
+auto members(MaybeConst<TimeConversion> auto& time) {
   auto& [clock, is_julian, has_old_zone_rules, writer, reader] = time;
   return std::tie(clock, is_julian, has_old_zone_rules, writer, reader);
 }
 
-auto members(Column& column) {
+auto members(MaybeConst<Column> auto& column) {
   auto& [name, id, kind, type, children, source, constant, fill, fixed_length, is_blank, hash_key, bits,
          max_length, drops_padding, cuts_fractions, time] = column;
   return std::tie(name, id, kind, type, children, source, constant, fill, fixed_length, is_blank, hash_key,
                   bits, max_length, drops_padding, cuts_fractions, time);
 }
 
-auto members(TextFormat& text) {
+auto members(MaybeConst<TextFormat> auto& text) {
   auto& [separators, escape, null_text, header_lines, footer_lines, last_takes_rest, has_base64, columns,
          encoding] = text;
   return std::tie(separators, escape, null_text, header_lines, footer_lines, last_takes_rest, has_base64,
                   columns, encoding);
 }
 
-auto members(ValidWrites& writes) {
+auto members(MaybeConst<ValidWrites> auto& writes) {
   auto& [highest, invalid] = writes;
   return std::tie(highest, invalid);
 }
 
-auto members(Input& input) {
+auto members(MaybeConst<Input> auto& input) {
   auto& [store, path, size, file_format, columns, text, events, reads_nanoseconds, chosen] = input;
   return std::tie(path, size, file_format, columns, text, events, reads_nanoseconds, chosen);
 }
@@ -50,7 +53,7 @@ concept Number = std::integral<Value> || std::is_enum_v<Value>;
 
 struct InputWriter {
   template <typename Value>
-  void put(Value value) {
+  void put(const Value& value) {
     if constexpr (Number<Value>) {
       avro::write_long(bytes, static_cast<std::int64_t>(value));
     } else if constexpr (std::same_as<Value, std::string>) {
