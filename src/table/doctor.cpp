@@ -20,7 +20,12 @@ namespace {
 
 // Servers share no codes for these, so their words have to do.
 std::string cause_of(const Error& error) {
-  const std::string text = to_lower(error.what());
+  Strings said = split(to_lower(error.what()), ' ');
+  // A path may hold any word, so only its scheme counts.
+  for (std::string& word : said) {
+    if (word.contains('/')) word.resize(word.contains("://") ? word.find("://") + 3 : 0);
+  }
+  const std::string text = join(said, " ");
   const auto mentions = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::any_of(words, [&](std::string_view word) { return text.contains(word); });
   };
@@ -33,7 +38,7 @@ std::string cause_of(const Error& error) {
   if (mentions({"password authentication failed", "no password supplied"})) return "credentials";
   if (error.fault() == Fault::kDenied) {
     const bool unknown_caller =
-        mentions({"credentials", "signature", "accesskey", "token", "password", "login", "401",
+        mentions({"credentials", "signature", "accesskey", "token", "password", "login", " 401",
                   "unrecognizedclient", "authenticat", "authorizationfailure", "role \""});
     return unknown_caller ? "credentials" : "permission";
   }

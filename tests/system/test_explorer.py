@@ -116,6 +116,13 @@ def test_doctor_tells_a_stores_faults_apart(remote_job, mistake, cause):
     assert faults(remote_job) == {("warehouse", remote_job.target.name): cause}
 
 
+def test_doctor_takes_no_word_of_a_path_for_a_cause(remote_job):
+    remote_job.target.warehouse += "/region-401-tokens"
+    read_only_key(remote_job.target)
+
+    assert faults(remote_job) == {("warehouse", remote_job.target.name): "permission"}
+
+
 def test_doctor_passes_a_wrong_region_since_the_job_finds_the_right_one(
     new_site, source, tmp_path, monkeypatch
 ):

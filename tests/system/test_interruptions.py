@@ -133,8 +133,10 @@ def test_ctrl_c_abandons_a_multipart_upload_cleanly(source, s3_target, watch):
         wait_while_running(process, lambda: any(each.is_data_upload for each in proxy.requests))
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate()
-        bucket = storage.object_address(s3_target.warehouse)["Bucket"]
-        left = s3_target.minio.s3.list_multipart_uploads(Bucket=bucket).get("Uploads")
+        upload = next(each for each in proxy.requests if each.is_data_upload)
+        bucket, key = storage.object_address(upload.location).values()
+        # Without a prefix, MinIO lists other buckets' uploads too.
+        left = s3_target.minio.s3.list_multipart_uploads(Bucket=bucket, Prefix=key).get("Uploads")
         # Not before: MinIO keeps an upload whose part arrives together with the abort.
         held.set()
 
