@@ -104,6 +104,7 @@ const ROUTE = {
   rename: { "sales.*": "dev.*" },
   "on-drop": "drop",
   limits: { bandwidth: "5MiB", "bytes-per-day": 1000000, hours: "22:00-06:00" },
+  engine: "local",
 };
 const STREAM = { target: "b", namespace: "app" };
 
@@ -120,7 +121,7 @@ function fullObjects(folder: string): Record<string, object[]> {
       { namespace: "sales", pattern: "o.*" },
     ],
     mappings: [{ source: side("from"), target: side("to") }],
-    replications: [{ ...ROUTE, ...replica, snapshots: "latest", immutable: false, engine: "local" }],
+    replications: [{ ...ROUTE, ...replica, snapshots: "latest", immutable: false }],
     monitors: [{ ...SCOPED, source: "a", notes: "watch" }],
     migrations: [
       {
