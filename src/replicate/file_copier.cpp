@@ -84,7 +84,7 @@ void FileCopier::copy_manifests(std::span<const PlannedManifest> manifests) {
       }
     });
   });
-  // Every run takes the same order, so what an earlier one finished comes first.
+  // Every run takes the same order, so what an earlier one finished mostly comes first.
   std::ranges::sort(files, {}, &MissingFile::path);
   if (!files.empty()) copier_.notice_earlier_run(paths_.target_of(files.front().path));
   copy_files(files);

@@ -10,6 +10,7 @@ from support import storage
 from support.audit import assert_replica
 from support.environment import TOOLS, wait_until
 from support.job import Job
+from support.proxy import Fault
 from support.sites import MULTIPART_BYTES, ORDERS, HadoopSite, Site, rows
 
 KILLED = -signal.SIGKILL
@@ -97,12 +98,38 @@ def run_until_write(job, proxy, count):
             process.kill()
 
     proxy.interfere = interfere
-    with job.started() as process:
+    # Uploads then finish in order. The next test has them finish out of order.
+    with job.started("--jobs", "1") as process:
         started.set()
         _, errors = process.communicate()
     proxy.interfere = lambda request: None
     assert process.returncode in (0, KILLED), errors
     return process.returncode == KILLED
+
+
+@pytest.mark.parametrize("kind", [Site, HadoopSite])
+def test_a_kill_after_one_upload_has_overtaken_another(interrupted_jobs, minio, watch, kind):
+    job = next(interrupted_jobs(kind, minio=minio))
+    before = job.target.stored(".parquet").keys()
+    names = {path.rpartition("/")[2] for path in job.source.stored(".parquet")}
+    slow = min(names - {path.rpartition("/")[2] for path in before})
+    proxy = watch(job.target)
+    proxy.interfere = lambda request: (
+        Fault.RESET if request.is_data_upload and request.location.endswith(slow) else None
+    )
+    with job.started() as process:
+        wait_while_running(process, lambda: job.target.stored(".parquet").keys() - before)
+        process.kill()
+    wait_until(lambda: not proxy.in_flight, "the last requests have landed")
+    (overtaker,) = job.target.stored(".parquet").keys() - before
+    proxy.interfere = lambda request: None
+    proxy.requests.clear()
+
+    assert_next_run_finishes(job)
+
+    # A small file may be sent without asking first, and then the store must turn it down.
+    uploads = [each for each in proxy.requests if each.is_data_upload]
+    assert {each.status for each in uploads if each.location == overtaker} <= {412}
 
 
 @pytest.mark.parametrize(
