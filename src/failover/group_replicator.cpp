@@ -121,9 +121,11 @@ void GroupReplicator::note_primary(ProgressTracker::Listing listing, const Momen
   tracker_.saw_primary(std::move(listing), start, complete_to);
 }
 
-void GroupReplicator::look_at_secondary(bool may_ask_primary) {
+std::size_t GroupReplicator::look_at_secondary(bool may_ask_primary) {
   const GroupProgress before = tracker_.progress();
-  const ProgressTracker::Listing listing = list(route_.target);
+  std::vector<Selected> tables = tables_in(route_.target);
+  const auto unlocated = std::ranges::count_if(tables, &std::string::empty, &Selected::metadata_location);
+  const ProgressTracker::Listing listing = locate(route_.target, std::move(tables));
   for (const auto& [id, table] : before.tables) {
     if (may_ask_primary && secondary_.sets_aside() && !table.is_gone && !table.secondary_location.empty() &&
         !listing.contains(id))
@@ -155,6 +157,7 @@ void GroupReplicator::look_at_secondary(bool may_ask_primary) {
       table.error = error.within("the secondary's table cannot be read").what();
     });
   }
+  return static_cast<std::size_t>(unlocated);
 }
 
 std::map<TableId, std::string> GroupReplicator::find_unreadable(const Catalog& catalog,

@@ -30,8 +30,9 @@ class GroupReplicator {
   Moment poll_primary();
   // The next poll asks for these, whether or not it is their turn.
   void note_written(const std::vector<TableId>& ids);
-  // It asks the primary only to warn of tables that the secondary alone has.
-  void look_at_secondary(bool may_ask_primary = true);
+  // It asks the primary only to warn of tables that the secondary alone has. Returns how many tables took a
+  // request of their own.
+  std::size_t look_at_secondary(bool may_ask_primary = true);
 
   // The tables of `progress`, and the group's in that catalog, that cannot be read there, with the reasons.
   std::map<TableId, std::string> find_unreadable(const Catalog& catalog, const GroupProgress& progress);

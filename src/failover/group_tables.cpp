@@ -46,9 +46,8 @@ SourceChanges GroupTables::poll() {
       begin_rejoin(false);
     }
     if (is_new_epoch || steady_seconds() >= next_secondary_seconds_) {
-      replicator->look_at_secondary();
-      next_secondary_seconds_ = steady_seconds() + std::max(kLookAtSecondaryEverySeconds,
-                                                            LookSchedule::round_seconds(present_.size()));
+      const double round_seconds = LookSchedule::round_seconds(replicator->look_at_secondary());
+      next_secondary_seconds_ = steady_seconds() + std::max(kLookAtSecondaryEverySeconds, round_seconds);
     }
     complete_to = replicator->poll_primary();
   });
