@@ -13,6 +13,7 @@ class Option:
     names: list[str]
     value: str  # Its placeholder; empty for a switch.
     description: str
+    default: str
 
     @property
     def choices(self) -> list[str]:
@@ -51,7 +52,8 @@ def _option(left: str, description: str) -> Option:
     count = next((at for at, word in enumerate(words) if not word.startswith("-")), len(words))
     value = words[count] if count < len(words) else ""
     is_remark = value.endswith(":") or value.startswith(("(", "["))
-    return Option(words[:count], "" if is_remark else value, description)
+    default = next((word[1:-1] for word in words[count:] if word.startswith("[")), "")
+    return Option(words[:count], "" if is_remark else value, description, default)
 
 
 def read(program: Path, *words: str, description: str = "") -> Command:

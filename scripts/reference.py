@@ -92,7 +92,8 @@ def keys() -> Iterator[str]:
 
 def flag_row(option: help_text.Option) -> Sequence[str]:
     value = option.value.removesuffix(":UINT").removesuffix(":POSITIVE")
-    return shown(f"{', '.join(option.names)} {value}".strip()), option.description
+    default = f" (default {shown(option.default)})" if option.default else ""
+    return shown(f"{', '.join(option.names)} {value}".strip()) + default, option.description
 
 
 def commands(program: Path) -> Iterator[str]:
