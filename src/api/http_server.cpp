@@ -178,20 +178,28 @@ class HttpServer::State : public httplib::Server {
     return true;
   }
 
-  bool serve_request(httplib::Stream& stream, bool is_last, bool& is_closed) {
+  // The library's own loop takes a new stream for each request, and so loses what it has read of the next.
+  // Returns whether the connection ends in order.
+  bool serve_requests(httplib::Stream& stream) {
     std::string address;
     int port = 0;
     stream.get_remote_ip_and_port(address, port);
-    const bool may_go_on = process_request(stream, address, port, "", 0, is_last, is_closed, nullptr);
-    this_connection()->body_memory.reset();
-    this_connection()->wait_for_client(Connections::kHeadSeconds);
-    return may_go_on;
+    bool is_closed = false;
+    for (std::size_t left = keep_alive_max_count_; left > 0 && !is_closed; --left) {
+      if (!stream.is_readable() &&
+          !httplib::detail::keep_alive(svr_sock_, stream.socket(), keep_alive_timeout_sec_))
+        break;
+      const bool may_go_on = process_request(stream, address, port, "", 0, left == 1, is_closed, nullptr);
+      this_connection()->body_memory.reset();
+      this_connection()->wait_for_client(Connections::kHeadSeconds);
+      if (!may_go_on) return false;
+    }
+    return true;
   }
 
   void serve_plain(socket_t socket) {
-    httplib::detail::process_server_socket(svr_sock_, socket, keep_alive_max_count_, keep_alive_timeout_sec_,
-                                           read_timeout_sec_, 0, write_timeout_sec_, 0,
-                                           std::bind_front(&State::serve_request, this));
+    httplib::detail::SocketStream stream(socket, read_timeout_sec_, 0, write_timeout_sec_, 0);
+    serve_requests(stream);
   }
 
   void serve_tls(socket_t socket) {
@@ -201,10 +209,9 @@ class HttpServer::State : public httplib::Server {
                                                          tls::free_session);
     tls::TlsError error;
     if (!session || !tls::accept_nonblocking(session.get(), socket, read_timeout_sec_, 0, &error)) return;
-    const bool is_orderly = httplib::detail::process_server_socket_ssl(
-        svr_sock_, session.get(), socket, keep_alive_max_count_, keep_alive_timeout_sec_, read_timeout_sec_,
-        0, write_timeout_sec_, 0, std::bind_front(&State::serve_request, this));
-    tls::shutdown(session.get(), is_orderly);
+    httplib::detail::SSLSocketStream stream(socket, session.get(), read_timeout_sec_, 0, write_timeout_sec_,
+                                            0);
+    tls::shutdown(session.get(), serve_requests(stream));
   }
 
   const HttpServer::Handlers handlers_;

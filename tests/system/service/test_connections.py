@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import select
 import signal
 import socket
@@ -87,6 +88,21 @@ def test_a_chunked_body_is_read(connection, path, token, body, success):
 
     connection.request("GET", f"{path}/new", headers=bearer(token))
     assert answer(connection)[0] == 200
+
+
+def test_requests_that_arrive_together_are_each_answered(connection):
+    path, token, body, success = API
+    content = json.dumps(body)
+    headers = "".join(f"{name}: {value}\r\n" for name, value in bearer(token).items())
+    rest = f"HTTP/1.1\r\nHost: localhost\r\n{headers}"
+
+    connection.sock.sendall(
+        f"POST {path} {rest}Content-Length: {len(content)}\r\n\r\n{content}"
+        f"GET {path}/new {rest}Connection: close\r\n\r\n".encode()
+    )
+
+    with connection.sock.makefile() as replies:
+        assert re.findall(r"HTTP/1.1 (\d+)", replies.read()) == [str(success), "200"]
 
 
 def test_a_request_for_a_token_needs_none(connection):
