@@ -78,7 +78,11 @@ std::vector<ManifestFile> parse_manifest_list(std::string_view bytes) {
 std::vector<ManifestFile> read_manifests_of(const Snapshot& snapshot, const Storage& storage) {
   if (!snapshot.manifest_list.empty()) {
     const std::string bytes = storage.read(snapshot.manifest_list);
-    return while_reading(snapshot.manifest_list, [&] { return parse_manifest_list(bytes); });
+    auto listed = while_reading(snapshot.manifest_list, [&] { return parse_manifest_list(bytes); });
+    // A snapshot that has deleted all its files has no count that would show a read cut short.
+    if (listed.empty() && storage.stat(snapshot.manifest_list).value_or(FileInfo{}).size > bytes.size())
+      fail(Fault::kDamaged, "{} was read only in part", snapshot.manifest_list);
+    return listed;
   }
   std::vector<ManifestFile> manifests;
   manifests.reserve(snapshot.manifests.size());

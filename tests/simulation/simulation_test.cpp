@@ -69,6 +69,11 @@ TEST(RareSeeds, RenamesConverge) {
     EXPECT_EQ(play({"renames", rename_and_drop}, {.seed = seed}).violation, "") << seed;
 }
 
+// In this, clean-up reads only the header of an emptied snapshot's manifest list.
+TEST(RareSeeds, AStreamKeepsItsManifests) {
+  EXPECT_EQ(play({"stream", stream_changes}, {.seed = 1388}).violation, "");
+}
+
 INSTANTIATE_TEST_SUITE_P(
     Jobs, Simulation,
     testing::Values(Scenario{"replication", replicate}, Scenario{"failover", fail_over},
