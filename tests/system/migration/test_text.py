@@ -198,7 +198,7 @@ def test_a_compressed_file_that_is_cut_short_fails_its_table(job, hive, target):
 def test_quoted_csv_is_refused_by_name(job, hive, target):
     hive.create_table("orders", {"a": "string"}, stored_as="csv").put(b'"a,b"\n')
 
-    assert "OpenCSVSerde" in job.run(exit_code=1).table["error"]
+    assert "quoted CSV" in job.run(exit_code=1).table["error"]
     assert target.pointers() == {}
 
 
