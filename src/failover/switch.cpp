@@ -160,6 +160,12 @@ class Switch {
       lack_ = format("{} has no record of the group, so it may lack any table. ", request_.to);
       needs_consent_ = true;
     }
+    // An emptied site gets the record back before its tables, and before their list.
+    if (!needs_consent_ && !primary_answers_ && progress_.looked_ms == 0 &&
+        record_.secondary_state != SecondaryState::kReady) {
+      lack_ += format("{} has no list of the group's tables, so it may lack any. ", request_.to);
+      needs_consent_ = true;
+    }
   }
 
   void require_timestamp(std::int64_t through_ms) const {

@@ -74,6 +74,12 @@ TEST(RareSeeds, AStreamKeepsItsManifests) {
   EXPECT_EQ(play({"stream", stream_changes}, {.seed = 1388}).violation, "");
 }
 
+// In these, the primary stops answering when an emptied secondary has only the record back.
+TEST(RareSeeds, NoHardFailoverGoesToAnEmptySite) {
+  for (const std::uint64_t seed : {251U, 644U, 777U})
+    EXPECT_EQ(play({"lost_site", lose_site}, {.seed = seed}).violation, "") << seed;
+}
+
 INSTANTIATE_TEST_SUITE_P(
     Jobs, Simulation,
     testing::Values(Scenario{"replication", replicate}, Scenario{"failover", fail_over},
