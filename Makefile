@@ -49,9 +49,12 @@ unit-sanitized: build/sanitize/build.ninja
 	$(WITH_BUILD_TOOLS) cmake --build --preset sanitize --target unit_tests
 	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 build/sanitize/unit_tests --gtest_brief=1
 
+# A simulation has one thread, so each core takes a share of the scenarios.
+simulate: CORES = $(shell getconf _NPROCESSORS_ONLN)
 simulate: build/build.ninja
 	$(WITH_BUILD_TOOLS) cmake --build --preset release --target simulation
-	build/simulation --gtest_brief=1
+	seq 0 $$(($(CORES) - 1)) | GTEST_TOTAL_SHARDS=$(CORES) xargs -P $(CORES) -I {} \
+		env GTEST_SHARD_INDEX={} build/simulation --gtest_brief=1
 
 # For each scenario.
 soak: export SEEDS ?= 12000
