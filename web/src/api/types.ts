@@ -18,7 +18,7 @@ export type ScopedKind = KindWithField<"include">;
 /** The jobs between two catalogs. */
 export type MappedKind = TableJobKind & ScopedKind & KindWithField<"mappings">;
 /** The jobs that go one way, from a source to a target. */
-export type RouteJob = Replication | Migration | Extract;
+export type RouteJob = Schemas["Replication"] | Migration | Extract;
 /** The jobs that keep replicas, with their past states. */
 export type RestorableKind = {
   [Of in JobKind]: `/api/v1/${Of}/{id}/restore` extends keyof paths ? Of : never;
@@ -42,7 +42,6 @@ export type JobStatus = Schemas["JobStatus"];
 export type MappingReference = Schemas["MappingReference"];
 export type MappingSide = Schemas["MappingSide"];
 export type Migration = Schemas["Migration"];
-export type Monitor = Schemas["Monitor"];
 export type MonitorEvent = Schemas["MonitorEvent"];
 export type MovedTable = Schemas["MovedTable"];
 export type MoveOptions = Schemas["MoveOptions"];
@@ -52,7 +51,6 @@ export type Properties = Schemas["Properties"];
 export type RebuildOptions = Schemas["RebuildOptions"];
 export type RebuildResults = Schemas["RebuildResults"];
 export type RebuiltTable = Schemas["RebuiltTable"];
-export type Replication = Schemas["Replication"];
 export type RestoredTable = Schemas["RestoredTable"];
 export type RestoreOptions = Schemas["RestoreOptions"];
 export type Role = Schemas["Role"];

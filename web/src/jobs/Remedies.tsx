@@ -13,7 +13,7 @@ import { isRunning, startCheck, startJob, stopJob } from "./jobs";
 import { RepairSourceButton } from "./RepairButtons";
 
 /** An error of a job, or of one of its tables. */
-export interface Failure {
+interface Failure {
   table?: string;
   error?: string | null;
   code?: string | null;

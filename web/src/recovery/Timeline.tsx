@@ -141,7 +141,7 @@ export function Timeline({ tables, ms, onChange }: Props) {
           </>
         )}
         <Text size="xs" c="dimmed" ml="auto" className="timeline-legend">
-          <span data-kind="state">Rows after each commit</span>
+          <span>Rows after each commit</span>
           <span data-drop>Sudden drop</span>
           <span data-kind="gap">Gap</span>
         </Text>

@@ -44,7 +44,7 @@ export function momentsOf(tables: Period[][]) {
   return [...new Set(times)].toSorted((a, b) => a - b);
 }
 
-export interface Drop {
+interface Drop {
   table: string;
   ms: number;
   /** The last restorable moment before it. */

@@ -2,7 +2,7 @@ import { createContext, use } from "react";
 import type { Kind, Role, Session } from "../api/types";
 import { useJobKind } from "../jobs/kinds";
 
-export const ROLES: Role[] = ["viewer", "operator", "admin"];
+const ROLES: Role[] = ["viewer", "operator", "admin"];
 
 export const SessionContext = createContext<Session | null>(null);
 

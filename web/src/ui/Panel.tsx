@@ -5,13 +5,11 @@ export function Panel({ title, actions, children }: { title?: string; actions?: 
   return (
     <Card component="section" aria-label={title}>
       <Stack gap="sm">
-        {(title || actions) && (
+        {title && (
           <Group justify="space-between">
-            {title && (
-              <Title order={2} className="message">
-                {title}
-              </Title>
-            )}
+            <Title order={2} className="message">
+              {title}
+            </Title>
             <Group gap="xs">{actions}</Group>
           </Group>
         )}
