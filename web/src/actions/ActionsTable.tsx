@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useLiveQuery } from "../api/queries";
-import { DataTable, type Column } from "../ui/DataTable";
-import { Loaded } from "../ui/Loaded";
-import { CursorPager, useCursor } from "../ui/Pager";
+import { CursorTable } from "../ui/CursorTable";
+import type { Column } from "../ui/DataTable";
+import { useCursor } from "../ui/Pager";
 import { StateBadge } from "../ui/StateBadge";
 import { TextLink } from "../ui/TextLink";
 import { Time } from "../ui/Time";
@@ -22,27 +22,26 @@ export function ActionsTable<Of extends RestoreAction | SwitchAction>(props: Pro
   const { label, job, read, linkOf, stateOf, columns, empty } = props;
   const cursor = useCursor();
   const page = { ...cursor.query, limit: 10 };
+  const query = useLiveQuery(
+    `${label} of ${job}`,
+    () => read(page) as Promise<{ items: Of[]; next: number | null }>,
+    page,
+  );
   return (
-    <Loaded query={useLiveQuery(`${label} of ${job}`, () => read(page), page)}>
-      {({ items, next }) => (
-        <>
-          <DataTable<Of>
-            label={label}
-            rows={items as Of[]}
-            keyOf={({ id }) => id}
-            linkOf={linkOf}
-            empty={empty}
-            columns={[
-              { title: "Report", cell: (action) => <TextLink to={linkOf(action)}>#{action.id}</TextLink> },
-              { title: "Result", cell: (action) => <StateBadge state={stateOf(action)} /> },
-              ...columns,
-              { title: "By", cell: ({ actor }) => actor },
-              { title: "Start", cell: ({ start_ms }) => <Time ms={start_ms} /> },
-            ]}
-          />
-          <CursorPager cursor={cursor} next={next} />
-        </>
-      )}
-    </Loaded>
+    <CursorTable
+      label={label}
+      query={query}
+      cursor={cursor}
+      keyOf={({ id }) => id}
+      linkOf={linkOf}
+      empty={empty}
+      columns={[
+        { title: "Report", cell: (action) => <TextLink to={linkOf(action)}>#{action.id}</TextLink> },
+        { title: "Result", cell: (action) => <StateBadge state={stateOf(action)} /> },
+        ...columns,
+        { title: "By", cell: ({ actor }) => actor },
+        { title: "Start", cell: ({ start_ms }) => <Time ms={start_ms} /> },
+      ]}
+    />
   );
 }

@@ -3,12 +3,11 @@ import { api, bodyOf } from "../api/client";
 import { useLiveQuery } from "../api/queries";
 import type { components } from "../api/schema";
 import { textOf } from "../fields/values";
-import { DataTable } from "../ui/DataTable";
+import { CursorTable } from "../ui/CursorTable";
 import { ChoiceFilter, TextFilter } from "../ui/Filters";
 import { Folded } from "../ui/Folded";
 import { capitalized } from "../ui/format";
-import { Loaded } from "../ui/Loaded";
-import { CursorPager, useCursor } from "../ui/Pager";
+import { useCursor } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { StateBadge } from "../ui/StateBadge";
 import { Time } from "../ui/Time";
@@ -103,42 +102,36 @@ function AuditLog() {
           choices={[...new Set([...VERBS, filters.verb, ...seenVerbs])].filter(Boolean)}
         />
       </Group>
-      <Loaded query={query}>
-        {({ items, next }) => (
-          <>
-            <DataTable
-              label="Audit log"
-              rows={items}
-              keyOf={(entry) => entry.id}
-              empty={Object.values(filters).some(Boolean) ? "No entry matches." : "Nothing has been recorded yet."}
-              columns={[
-                { title: "Time", cell: (entry) => <Time ms={entry.time_ms} /> },
-                {
-                  title: "Who",
-                  kind: "message",
-                  cell: ({ actor, subject }) => (
-                    <>
-                      {actor}
-                      <Text size="xs" c="dimmed">
-                        {subject}
-                      </Text>
-                    </>
-                  ),
-                },
-                { title: "Action", kind: "message", cell: (entry) => <Action {...entry} /> },
-                {
-                  title: "Outcome",
-                  cell: ({ outcome, status_code }) => (
-                    <StateBadge state={outcome || (status_code < 400 ? "done" : "failed")} />
-                  ),
-                },
-                { title: "Details", kind: "message", width: "40%", cell: (entry) => <Details {...entry} /> },
-              ]}
-            />
-            <CursorPager cursor={cursor} next={next} />
-          </>
-        )}
-      </Loaded>
+      <CursorTable
+        label="Audit log"
+        query={query}
+        cursor={cursor}
+        keyOf={(entry) => entry.id}
+        empty={Object.values(filters).some(Boolean) ? "No entry matches." : "Nothing has been recorded yet."}
+        columns={[
+          { title: "Time", cell: (entry) => <Time ms={entry.time_ms} /> },
+          {
+            title: "Who",
+            kind: "message",
+            cell: ({ actor, subject }) => (
+              <>
+                {actor}
+                <Text size="xs" c="dimmed">
+                  {subject}
+                </Text>
+              </>
+            ),
+          },
+          { title: "Action", kind: "message", cell: (entry) => <Action {...entry} /> },
+          {
+            title: "Outcome",
+            cell: ({ outcome, status_code }) => (
+              <StateBadge state={outcome || (status_code < 400 ? "done" : "failed")} />
+            ),
+          },
+          { title: "Details", kind: "message", width: "40%", cell: (entry) => <Details {...entry} /> },
+        ]}
+      />
     </Panel>
   );
 }

@@ -5,11 +5,11 @@ import { useLiveQuery } from "../api/queries";
 import type { Check, CheckResult, Job, TableJobKind } from "../api/types";
 import { useHasRole } from "../session/session";
 import { ConfirmButton } from "../ui/ConfirmButton";
-import { DataTable, type Column } from "../ui/DataTable";
+import { CursorTable } from "../ui/CursorTable";
+import type { Column } from "../ui/DataTable";
 import { ChoiceFilter, chosenFrom } from "../ui/Filters";
 import { countOf, formatCount } from "../ui/format";
-import { Loaded } from "../ui/Loaded";
-import { CursorPager, useCursor } from "../ui/Pager";
+import { useCursor } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { Problem } from "../ui/Problem";
 import { StateBadge } from "../ui/StateBadge";
@@ -137,36 +137,30 @@ export function CheckResults({ kind, job, id, comparesRows, repairOf }: Props) {
     <Panel title={`Check #${id}`} actions={actions}>
       {check && <Summary check={check} isMended={isMended} />}
       <Problem title="The check did not finish" error={check?.error} />
-      <Loaded query={query}>
-        {({ items, next }) => (
-          <>
-            <DataTable
-              label="Results"
-              rows={items}
-              keyOf={({ table }) => table}
-              empty={check?.status === "running" ? "There are no results yet." : "No table has such a result."}
-              columns={[
-                { title: "Table", kind: "message", width: "25%", cell: ({ table }) => table },
-                { title: "Result", width: 130, cell: (result) => <StateBadge state={result.status} /> },
-                ...(comparesRows ? [] : [FILES_CHECKED]),
-                {
-                  title: comparesRows ? "Keys that differ" : "Reasons",
-                  kind: "message",
-                  cell: (result) => (
-                    <Reasons result={result} showsSide={!comparesRows}>
-                      {isNewest && !isMended && (
-                        <Remedies kind={kind} job={job} failure={{ ...result, remedies: remediesOf(result) }} />
-                      )}
-                      {isNewest && result.status === "behind" && <CatchUp kind={kind} job={job} />}
-                    </Reasons>
-                  ),
-                },
-              ]}
-            />
-            <CursorPager cursor={cursor} next={next} />
-          </>
-        )}
-      </Loaded>
+      <CursorTable
+        label="Results"
+        query={query}
+        cursor={cursor}
+        keyOf={({ table }) => table}
+        empty={check?.status === "running" ? "There are no results yet." : "No table has such a result."}
+        columns={[
+          { title: "Table", kind: "message", width: "25%", cell: ({ table }) => table },
+          { title: "Result", width: 130, cell: (result) => <StateBadge state={result.status} /> },
+          ...(comparesRows ? [] : [FILES_CHECKED]),
+          {
+            title: comparesRows ? "Keys that differ" : "Reasons",
+            kind: "message",
+            cell: (result) => (
+              <Reasons result={result} showsSide={!comparesRows}>
+                {isNewest && !isMended && (
+                  <Remedies kind={kind} job={job} failure={{ ...result, remedies: remediesOf(result) }} />
+                )}
+                {isNewest && result.status === "behind" && <CatchUp kind={kind} job={job} />}
+              </Reasons>
+            ),
+          },
+        ]}
+      />
     </Panel>
   );
 }

@@ -5,10 +5,9 @@ import { useChange, useLiveQuery } from "../api/queries";
 import type { TableJobKind, Check, CheckOptions, CheckResult, Depth, Job } from "../api/types";
 import { isRestorable } from "../recovery/restore";
 import { useHasRole } from "../session/session";
-import { DataTable } from "../ui/DataTable";
+import { CursorTable } from "../ui/CursorTable";
 import { capitalized, formatCount, formatDuration } from "../ui/format";
-import { Loaded } from "../ui/Loaded";
-import { CursorPager, useCursor } from "../ui/Pager";
+import { useCursor } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { Problem } from "../ui/Problem";
 import { StateBadge } from "../ui/StateBadge";
@@ -98,34 +97,28 @@ export function ConsistencyTab({ kind, job, comparesRows = false }: Props) {
       />
       {shownId && <CheckResults kind={kind} job={job} id={shownId} comparesRows={comparesRows} repairOf={repairOf} />}
       <Panel title="Checks">
-        <Loaded query={query}>
-          {({ items, next }) => (
-            <>
-              <DataTable
-                label="Checks"
-                rows={items}
-                keyOf={(check) => check.id}
-                linkOf={linkOf}
-                empty="No check has compared the source with the target yet."
-                columns={[
-                  { title: "Identifier", cell: (check) => <TextLink to={linkOf(check)}>#{check.id}</TextLink> },
-                  { title: "Status", cell: (check) => <StateBadge state={check.status} /> },
-                  { title: "Mode", cell: (check) => capitalized(check.mode) },
-                  { title: "Depth", cell: (check) => (comparesRows ? "Rows" : capitalized(check.depth)) },
-                  { title: "Start", cell: (check) => <Time ms={check.start_ms} /> },
-                  { title: "Tables", kind: "number", cell: (check) => formatCount(check.table_count) },
-                  { title: "Faulty", kind: "number", cell: (check) => formatCount(check.faulty_count) },
-                  {
-                    title: "Duration",
-                    kind: "number",
-                    cell: (check) => (check.end_ms ? formatDuration(check.end_ms - check.start_ms) : "–"),
-                  },
-                ]}
-              />
-              <CursorPager cursor={cursor} next={next} />
-            </>
-          )}
-        </Loaded>
+        <CursorTable
+          label="Checks"
+          query={query}
+          cursor={cursor}
+          keyOf={(check) => check.id}
+          linkOf={linkOf}
+          empty="No check has compared the source with the target yet."
+          columns={[
+            { title: "Identifier", cell: (check) => <TextLink to={linkOf(check)}>#{check.id}</TextLink> },
+            { title: "Status", cell: (check) => <StateBadge state={check.status} /> },
+            { title: "Mode", cell: (check) => capitalized(check.mode) },
+            { title: "Depth", cell: (check) => (comparesRows ? "Rows" : capitalized(check.depth)) },
+            { title: "Start", cell: (check) => <Time ms={check.start_ms} /> },
+            { title: "Tables", kind: "number", cell: (check) => formatCount(check.table_count) },
+            { title: "Faulty", kind: "number", cell: (check) => formatCount(check.faulty_count) },
+            {
+              title: "Duration",
+              kind: "number",
+              cell: (check) => (check.end_ms ? formatDuration(check.end_ms - check.start_ms) : "–"),
+            },
+          ]}
+        />
       </Panel>
     </>
   );

@@ -4,11 +4,11 @@ import { api, bodyOf, byId } from "../api/client";
 import { useLiveQuery } from "../api/queries";
 import type { Transfer } from "../api/types";
 import { bytesAxis, CHART, durationAxis } from "../ui/charts";
-import { DataTable } from "../ui/DataTable";
+import { CursorTable } from "../ui/CursorTable";
 import { Facts } from "../ui/Facts";
 import { formatBytes, formatCount, formatDuration } from "../ui/format";
 import { Loaded } from "../ui/Loaded";
-import { CursorPager, useCursor } from "../ui/Pager";
+import { useCursor } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { PathEnd } from "../ui/PathEnd";
 import { Problem } from "../ui/Problem";
@@ -56,27 +56,21 @@ function FileTransfers({ id }: { id: number }) {
   );
   return (
     <Panel title="File Transfers">
-      <Loaded query={query}>
-        {({ items, next }) => (
-          <>
-            {items.length > 0 && <TransferCharts transfers={items} />}
-            <DataTable
-              label="File Transfers"
-              rows={items}
-              empty="This operation copied no data file."
-              columns={[
-                { title: "Identifier", cell: (transfer) => `#${transfer.id}` },
-                { title: "Source", kind: "path", width: "32%", cell: (transfer) => <PathEnd path={transfer.source} /> },
-                { title: "Target", kind: "path", width: "32%", cell: (transfer) => <PathEnd path={transfer.target} /> },
-                { title: "Start", cell: (transfer) => <Time ms={transfer.start_ms} /> },
-                { title: "Size", kind: "number", cell: (transfer) => formatBytes(transfer.bytes) },
-                { title: "Duration", kind: "number", cell: (transfer) => formatDuration(transfer.duration_ms) },
-              ]}
-            />
-            <CursorPager cursor={cursor} next={next} />
-          </>
-        )}
-      </Loaded>
+      <CursorTable
+        label="File Transfers"
+        query={query}
+        cursor={cursor}
+        chartsOf={(items) => <TransferCharts transfers={items} />}
+        empty="This operation copied no data file."
+        columns={[
+          { title: "Identifier", cell: (transfer) => `#${transfer.id}` },
+          { title: "Source", kind: "path", width: "32%", cell: (transfer) => <PathEnd path={transfer.source} /> },
+          { title: "Target", kind: "path", width: "32%", cell: (transfer) => <PathEnd path={transfer.target} /> },
+          { title: "Start", cell: (transfer) => <Time ms={transfer.start_ms} /> },
+          { title: "Size", kind: "number", cell: (transfer) => formatBytes(transfer.bytes) },
+          { title: "Duration", kind: "number", cell: (transfer) => formatDuration(transfer.duration_ms) },
+        ]}
+      />
     </Panel>
   );
 }

@@ -2,11 +2,10 @@ import { Group } from "@mantine/core";
 import { api, bodyOf } from "../api/client";
 import { useLiveQuery } from "../api/queries";
 import type { TableJobKind, Operation } from "../api/types";
-import { DataTable } from "../ui/DataTable";
+import { CursorTable } from "../ui/CursorTable";
 import { ChoiceFilter, chosenFrom, TextFilter } from "../ui/Filters";
 import { formatBytes, formatCount, formatDuration } from "../ui/format";
-import { Loaded } from "../ui/Loaded";
-import { CursorPager, useCursor } from "../ui/Pager";
+import { useCursor } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { StateBadge } from "../ui/StateBadge";
 import { TextLink } from "../ui/TextLink";
@@ -46,36 +45,30 @@ function Operations({ kind, id }: Props) {
         <ChoiceFilter label="Type" parameter="type" choices={TYPES} />
         <ChoiceFilter label="Status" parameter="status" choices={STATUSES} />
       </Group>
-      <Loaded query={query}>
-        {({ items, next }) => (
-          <>
-            <DataTable
-              label="Operations"
-              rows={items}
-              keyOf={(operation) => operation.id}
-              linkOf={linkOf}
-              empty={Object.values(filters).some(Boolean) ? "No operation matches." : "There are no operations yet."}
-              columns={[
-                { title: "Identifier", cell: (row) => <TextLink to={linkOf(row)}>#{row.id}</TextLink> },
-                { title: "Namespace", cell: (row) => row.namespace },
-                { title: "Table", kind: "message", cell: (row) => row.table_name },
-                { title: "Type", cell: (row) => row.type },
-                { title: "Status", cell: (row) => <StateBadge state={row.status} /> },
-                { title: "Start", cell: (row) => <Time ms={row.start_ms} /> },
-                { title: "End", cell: (row) => <Time ms={row.end_ms} dateKnownFrom={row.start_ms} /> },
-                { title: "Data files", kind: "number", cell: (row) => formatCount(row.files) },
-                { title: "Total data", kind: "number", cell: (row) => formatBytes(row.bytes) },
-                {
-                  title: "Duration",
-                  kind: "number",
-                  cell: (row) => (row.end_ms ? formatDuration(row.duration_ms) : "–"),
-                },
-              ]}
-            />
-            <CursorPager cursor={cursor} next={next} />
-          </>
-        )}
-      </Loaded>
+      <CursorTable
+        label="Operations"
+        query={query}
+        cursor={cursor}
+        keyOf={(operation) => operation.id}
+        linkOf={linkOf}
+        empty={Object.values(filters).some(Boolean) ? "No operation matches." : "There are no operations yet."}
+        columns={[
+          { title: "Identifier", cell: (row) => <TextLink to={linkOf(row)}>#{row.id}</TextLink> },
+          { title: "Namespace", cell: (row) => row.namespace },
+          { title: "Table", kind: "message", cell: (row) => row.table_name },
+          { title: "Type", cell: (row) => row.type },
+          { title: "Status", cell: (row) => <StateBadge state={row.status} /> },
+          { title: "Start", cell: (row) => <Time ms={row.start_ms} /> },
+          { title: "End", cell: (row) => <Time ms={row.end_ms} dateKnownFrom={row.start_ms} /> },
+          { title: "Data files", kind: "number", cell: (row) => formatCount(row.files) },
+          { title: "Total data", kind: "number", cell: (row) => formatBytes(row.bytes) },
+          {
+            title: "Duration",
+            kind: "number",
+            cell: (row) => (row.end_ms ? formatDuration(row.duration_ms) : "–"),
+          },
+        ]}
+      />
     </Panel>
   );
 }

@@ -1,11 +1,10 @@
 import { Group } from "@mantine/core";
 import { api, bodyOf } from "../api/client";
 import { useLiveQuery } from "../api/queries";
-import { DataTable } from "../ui/DataTable";
+import { CursorTable } from "../ui/CursorTable";
 import { TextFilter } from "../ui/Filters";
 import { formatBytes, formatCount } from "../ui/format";
-import { Loaded } from "../ui/Loaded";
-import { CursorPager, useCursor } from "../ui/Pager";
+import { useCursor } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { Time } from "../ui/Time";
 import { useUrlState } from "../ui/url";
@@ -31,41 +30,35 @@ export function EventsTab({ id }: { id: string }) {
         <TextFilter label="Exact namespace" parameter="namespace" />
         <TextFilter label="Exact table" parameter="table" />
       </Group>
-      <Loaded query={query}>
-        {({ items, next }) => (
-          <>
-            {items.length > 0 && <EventCharts events={items} />}
-            <DataTable
-              label="Events"
-              rows={items}
-              keyOf={(event) => event.id}
-              empty={Object.values(filters).some(Boolean) ? "No event matches." : "No commit has been seen yet."}
-              columns={[
-                { title: "Time", cell: (event) => <Time ms={event.time_ms} /> },
-                { title: "Table", kind: "message", cell: (event) => `${event.namespace}.${event.table_name}` },
-                { title: "Change", cell: (event) => event.operation },
-                { title: "Snapshot", cell: (event) => event.snapshot },
-                {
-                  title: "Records",
-                  kind: "number",
-                  cell: (event) => change(event.added_records, event.deleted_records),
-                },
-                {
-                  title: "Data files",
-                  kind: "number",
-                  cell: (event) => change(event.added_files, event.deleted_files),
-                },
-                {
-                  title: "Bytes",
-                  kind: "number",
-                  cell: (event) => change(event.added_bytes, event.deleted_bytes, formatBytes),
-                },
-              ]}
-            />
-            <CursorPager cursor={cursor} next={next} />
-          </>
-        )}
-      </Loaded>
+      <CursorTable
+        label="Events"
+        query={query}
+        cursor={cursor}
+        chartsOf={(items) => <EventCharts events={items} />}
+        keyOf={(event) => event.id}
+        empty={Object.values(filters).some(Boolean) ? "No event matches." : "No commit has been seen yet."}
+        columns={[
+          { title: "Time", cell: (event) => <Time ms={event.time_ms} /> },
+          { title: "Table", kind: "message", cell: (event) => `${event.namespace}.${event.table_name}` },
+          { title: "Change", cell: (event) => event.operation },
+          { title: "Snapshot", cell: (event) => event.snapshot },
+          {
+            title: "Records",
+            kind: "number",
+            cell: (event) => change(event.added_records, event.deleted_records),
+          },
+          {
+            title: "Data files",
+            kind: "number",
+            cell: (event) => change(event.added_files, event.deleted_files),
+          },
+          {
+            title: "Bytes",
+            kind: "number",
+            cell: (event) => change(event.added_bytes, event.deleted_bytes, formatBytes),
+          },
+        ]}
+      />
     </Panel>
   );
 }
