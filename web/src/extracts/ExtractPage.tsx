@@ -9,12 +9,10 @@ import { JobScopes } from "../jobs/JobScopes";
 import { OperationsTab } from "../jobs/OperationsTab";
 import { modeFacts } from "../jobs/schedule";
 import { TablesTab } from "../jobs/TablesTab";
-import { ObjectDialog } from "../objects/ObjectDialog";
 import { DataTable } from "../ui/DataTable";
 import { Loaded } from "../ui/Loaded";
 import { Panel } from "../ui/Panel";
 import { Time } from "../ui/Time";
-import { ExtractForm } from "./ExtractForm";
 import { COLUMN_LISTS, ruleRows, type ColumnList, type RuleRow } from "./rules";
 
 function describeColumns(row: RuleRow) {
@@ -69,9 +67,7 @@ export function ExtractPage() {
             Rules: <RulesTab job={job} />,
             Consistency: <ConsistencyTab kind="extracts" job={job} />,
           }}
-        >
-          <ObjectDialog kind="extracts" form={ExtractForm} />
-        </JobPage>
+        />
       )}
     </Loaded>
   );

@@ -4,7 +4,6 @@ import type { FailoverGroup } from "../api/types";
 import { JobPage } from "../jobs/JobPage";
 import { scopeFacts } from "../jobs/jobs";
 import { routeTabs } from "../jobs/routeTabs";
-import { ObjectDialog } from "../objects/ObjectDialog";
 import { ReportTab } from "../recovery/ReportTab";
 import { RestoreLink } from "../recovery/RestoreLink";
 import { hasCopies } from "../recovery/restore";
@@ -12,7 +11,6 @@ import { Copyable } from "../ui/Copyable";
 import { Loaded } from "../ui/Loaded";
 import { Problem } from "../ui/Problem";
 import { StateBadge } from "../ui/StateBadge";
-import { GroupForm } from "./GroupForm";
 import { COMMIT_MODES } from "./labels";
 import { Sites } from "./Sites";
 import { StrandedTab } from "./StrandedTab";
@@ -59,7 +57,6 @@ export function GroupPage() {
             <Problem key={summary} color={isFault ? "red" : "yellow"} title={`The group ${summary}`} error={detail} />
           ))}
           <Sites {...job.status.group} />
-          <ObjectDialog kind="failover-groups" form={GroupForm} />
         </JobPage>
       )}
     </Loaded>

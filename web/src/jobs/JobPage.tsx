@@ -5,7 +5,7 @@ import { ApiError } from "../api/client";
 import { plural } from "../api/objects";
 import { useChange } from "../api/queries";
 import type { Job, JobKind } from "../api/types";
-import { EditButton } from "../objects/ObjectDialog";
+import { EditButton, ObjectDialog } from "../objects/ObjectDialog";
 import { Losses } from "../recovery/Losses";
 import { useHasRole } from "../session/session";
 import { Facts } from "../ui/Facts";
@@ -37,7 +37,7 @@ interface Props {
 export function JobPage({ kind, job, facts, tabs, commands, children }: Props) {
   const { status } = job;
   const mayOperate = useHasRole("operator");
-  const pollError = useJobKind(kind)?.pollError;
+  const { form, pollError } = useJobKind(kind) ?? {};
   const running = isRunning(status);
   const toggle = useChange(() => (running ? stopJob : startJob)(kind, job.id));
   const hold = useChange(() => stopJob(kind, job.id));
@@ -98,6 +98,7 @@ export function JobPage({ kind, job, facts, tabs, commands, children }: Props) {
       <Losses kind={kind} job={job} />
       <HeldDeletions kind={kind} job={job} />
       {children}
+      {form && <ObjectDialog kind={kind} form={form} />}
       <Panel>
         <Facts facts={facts} />
       </Panel>

@@ -8,7 +8,6 @@ import { scopeFacts } from "../jobs/jobs";
 import { DATA_CHOICES } from "../jobs/labels";
 import { routeTabs } from "../jobs/routeTabs";
 import { modeFacts } from "../jobs/schedule";
-import { ObjectDialog } from "../objects/ObjectDialog";
 import { useHasRole } from "../session/session";
 import { ConfirmButton } from "../ui/ConfirmButton";
 import { countOf } from "../ui/format";
@@ -19,7 +18,6 @@ import { TextLink } from "../ui/TextLink";
 import { Time } from "../ui/Time";
 import { Assessment } from "./Assessment";
 import { CutOverButton } from "./CutOverButton";
-import { MigrationForm } from "./MigrationForm";
 
 function ResetButton({ job }: { job: Migration }) {
   const files = job.data === "shared" ? "" : ", and all its files are copied anew";
@@ -73,9 +71,7 @@ export function MigrationPage() {
               ),
             }),
           }}
-        >
-          <ObjectDialog kind="migrations" form={MigrationForm} />
-        </JobPage>
+        />
       )}
     </Loaded>
   );

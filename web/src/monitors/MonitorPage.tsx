@@ -4,11 +4,9 @@ import { CatalogLink } from "../catalogs/CatalogLink";
 import { JobPage } from "../jobs/JobPage";
 import { scopeFacts } from "../jobs/jobs";
 import { JobScopes } from "../jobs/JobScopes";
-import { ObjectDialog } from "../objects/ObjectDialog";
 import { Loaded } from "../ui/Loaded";
 import { Time } from "../ui/Time";
 import { EventsTab } from "./EventsTab";
-import { MonitorForm } from "./MonitorForm";
 
 export function MonitorPage() {
   const query = useObject("monitors", useParams().id ?? "");
@@ -24,9 +22,7 @@ export function MonitorPage() {
             ...scopeFacts(job),
           }}
           tabs={{ Events: <EventsTab id={job.id} />, Scopes: <JobScopes kind="monitors" job={job} /> }}
-        >
-          <ObjectDialog kind="monitors" form={MonitorForm} />
-        </JobPage>
+        />
       )}
     </Loaded>
   );

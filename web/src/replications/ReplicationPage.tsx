@@ -6,12 +6,10 @@ import { scopeFacts } from "../jobs/jobs";
 import { COPY_TYPES } from "../jobs/labels";
 import { routeTabs } from "../jobs/routeTabs";
 import { modeFacts } from "../jobs/schedule";
-import { ObjectDialog } from "../objects/ObjectDialog";
 import { ReportTab } from "../recovery/ReportTab";
 import { RestoreLink } from "../recovery/RestoreLink";
 import { Loaded } from "../ui/Loaded";
 import { Time } from "../ui/Time";
-import { ReplicationForm } from "./ReplicationForm";
 
 export function ReplicationPage() {
   const query = useObject("replications", useParams().id ?? "");
@@ -36,9 +34,7 @@ export function ReplicationPage() {
             ...routeTabs("replications", job, true),
             Report: <ReportTab kind="replications" job={job} />,
           }}
-        >
-          <ObjectDialog kind="replications" form={ReplicationForm} />
-        </JobPage>
+        />
       )}
     </Loaded>
   );

@@ -8,7 +8,6 @@ import { JobPage } from "../jobs/JobPage";
 import { isRunning } from "../jobs/jobs";
 import { OperationsTab } from "../jobs/OperationsTab";
 import { TablesTab } from "../jobs/TablesTab";
-import { ObjectDialog } from "../objects/ObjectDialog";
 import { scopeLabel } from "../objects/references";
 import { ConfirmButton } from "../ui/ConfirmButton";
 import { Loaded } from "../ui/Loaded";
@@ -16,7 +15,6 @@ import { Problem } from "../ui/Problem";
 import { FormerSlots } from "./FormerSlots";
 import { DELETES, retainedWalLabel, sourceLabel } from "./labels";
 import { Stages } from "./Stages";
-import { StreamForm } from "./StreamForm";
 
 function ResyncButton({ job, table }: { job: Stream; table: string }) {
   const when = isRunning(job.status) ? "" : " That happens once the stream is started.";
@@ -83,7 +81,6 @@ export function StreamPage() {
           <UnreadSlot job={job} />
           <FormerSlots job={job} />
           <Stages {...job.status} />
-          <ObjectDialog kind="streams" form={StreamForm} />
         </JobPage>
       )}
     </Loaded>
