@@ -8,6 +8,7 @@ import { ConfirmButton } from "../ui/ConfirmButton";
 import { CursorTable } from "../ui/CursorTable";
 import type { Column } from "../ui/DataTable";
 import { ChoiceFilter, chosenFrom } from "../ui/Filters";
+import { Folded } from "../ui/Folded";
 import { countOf, formatCount } from "../ui/format";
 import { useCursor } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
@@ -18,7 +19,6 @@ import { isRunning, startJob } from "./jobs";
 import { Remedies } from "./Remedies";
 
 const STATUSES = ["inconsistent", "failed", "behind", "consistent", "skipped"] as const;
-const MOST_REASONS_UNFOLDED = 3;
 const RESULTS_PER_PAGE = 10;
 const SIDES = { replica: "In the replica", source: "In the source", unknown: "On either side" };
 
@@ -43,7 +43,6 @@ function Reasons({ result, showsSide, children }: { result: CheckResult; showsSi
       <div className="path">{path}</div>
     </div>
   ));
-  const unlisted = result.problem_count - result.problems.length;
   return (
     <Stack gap={4} align="flex-start">
       {result.error && <div>{result.error}</div>}
@@ -52,14 +51,7 @@ function Reasons({ result, showsSide, children }: { result: CheckResult; showsSi
       ))}
       {result.commits_behind > 0 && <div>{countOf(result.commits_behind, "commit")} behind</div>}
       {children}
-      {lines.slice(0, MOST_REASONS_UNFOLDED)}
-      {lines.length > MOST_REASONS_UNFOLDED && (
-        <details>
-          <summary>{formatCount(lines.length - MOST_REASONS_UNFOLDED + unlisted)} more</summary>
-          {lines.slice(MOST_REASONS_UNFOLDED)}
-          {unlisted > 0 && <div>The last {formatCount(unlisted)} were not kept.</div>}
-        </details>
-      )}
+      <Folded lines={lines} unlisted={result.problem_count - result.problems.length} />
     </Stack>
   );
 }
