@@ -2,7 +2,7 @@ import { Button, Group, Text } from "@mantine/core";
 import { patchObject, useObjects } from "../api/objects";
 import { useChange } from "../api/queries";
 import type { ScopedKind, ScopeReference, Stored } from "../api/types";
-import { namespaceOf } from "../objects/references";
+import { SCOPE_COLUMNS } from "../scopes/scopeColumns";
 import { useMayChange } from "../session/session";
 import { DataTable } from "../ui/DataTable";
 import { Form, useFields } from "../ui/Form";
@@ -68,9 +68,7 @@ export function JobScopes({ kind, job }: Props) {
             columns={[
               { title: "Name", cell: (scope) => scope.name },
               { title: "Use", cell: (scope) => scope.use },
-              { title: "Namespace", cell: namespaceOf },
-              { title: "Selects", cell: (scope) => (scope.table === undefined ? "By Pattern" : "By Name") },
-              { title: "Table or pattern", kind: "path", cell: (scope) => scope.table ?? scope.pattern },
+              ...SCOPE_COLUMNS,
             ]}
           />
         )}
