@@ -2,6 +2,7 @@ import { Text } from "@mantine/core";
 import { api, bodyOf } from "../api/client";
 import { useCatalogQuery } from "../api/queries";
 import type { components } from "../api/schema";
+import { textOf } from "../fields/values";
 import { DataTable } from "../ui/DataTable";
 import { countOf } from "../ui/format";
 import { Loaded } from "../ui/Loaded";
@@ -27,7 +28,7 @@ async function readRows({ catalog, namespace, name }: TablePlace, signal: AbortS
 }
 
 function Cell({ value }: { value: unknown }) {
-  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const text = textOf(value);
   return (
     <Text inherit truncate maw={420} title={text} {...(value === null && { c: "dimmed", fs: "italic" })}>
       {text}
