@@ -12,7 +12,8 @@ import { useUrlState } from "../ui/url";
 import { Warnings } from "../ui/Warnings";
 import { droppedFirst, dropsOf, useHistory } from "./history";
 import { StatesTable } from "./HistoryTables";
-import { exactTime, isOneTable, parseTime, type RestorableJob } from "./restore";
+import { isOneTable } from "./renaming";
+import { exactTime, parseTime, type RestorableJob } from "./restore";
 import { TimeInput } from "./TimeInput";
 import { Timeline } from "./Timeline";
 

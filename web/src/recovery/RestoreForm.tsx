@@ -10,7 +10,8 @@ import { Panel } from "../ui/Panel";
 import { Problem } from "../ui/Problem";
 import { useUrlState } from "../ui/url";
 import { MOMENT_INPUT } from "./MomentPanel";
-import { isOneTable, momentOf, optionsIn, previewRestore, startRestore, type RestorableJob } from "./restore";
+import { isOneTable } from "./renaming";
+import { momentOf, optionsIn, previewRestore, startRestore, type RestorableJob } from "./restore";
 import { RestoredTables } from "./RestoredTables";
 
 function consequenceOf(options: RestoreOptions, source: string, refused: number) {

@@ -4,6 +4,7 @@ import { useLiveQuery } from "../api/queries";
 import type { RestoreAction } from "../actions/actions";
 import type { FailoverGroup, JobKind, JobStatus, RestorableKind, RestoredTable, RestoreOptions } from "../api/types";
 import { queryOf, type useUrlState } from "../ui/url";
+import { nameBehind, renamingOf } from "./renaming";
 
 export function isRestorable(kind: JobKind): kind is RestorableKind {
   return kind === "replications" || kind === "failover-groups";
@@ -47,22 +48,12 @@ export function linkToRestore(
   job: string,
   { scopes, at, snapshot, as, rename, overwrite }: Partial<RestoreOptions> = {},
 ) {
-  const name = as ?? Object.values(rename ?? {})[0];
+  const name = as ?? nameBehind(rename ?? {});
   return `/restore?${queryOf({ job, tables: scopes, at, snapshot, as: name, overwrite: overwrite ? "yes" : null })}`;
 }
 
 export function linkToUndo(job: string, table: string, ms: number) {
   return linkToRestore(job, { scopes: [table], at: exactTime(ms), overwrite: true });
-}
-
-export const isOneTable = (scopes: string[]) => scopes.length === 1 && !scopes[0]?.includes("*");
-
-/** For several scopes, a name such as `back.*` gives each named table its own name in that namespace. */
-function renamingOf(scopes: string[], name: string) {
-  const nameFor = (scope: string) =>
-    scope.includes("*") ? name : name.replace("*", () => scope.slice(scope.lastIndexOf(".") + 1));
-  if (isOneTable(scopes) && !name.includes("*")) return { as: name };
-  return { rename: Object.fromEntries(scopes.map((scope) => [scope, nameFor(scope)])) };
 }
 
 export function optionsIn(url: ReturnType<typeof useUrlState>): RestoreOptions {
