@@ -76,8 +76,8 @@ class Group:
     def command(self, verb, *flags, **options):
         return program.run(verb, "lake", "-c", self.write_config(), "--json", *flags, **options)
 
-    def catch_up(self, *flags, **options):
-        return self.command("run", "--once", *flags, **options)
+    def catch_up(self, **options):
+        return self.command("run", "--once", **options)
 
     def verify(self, **options):
         return self.command("verify", "--depth", "bytes", **options)
@@ -180,11 +180,11 @@ class SparkCatalog:
     def table(self, name=ORDERS):
         return SparkTable(self.spark, self, name)
 
-    def new_table(self, name=ORDERS, *arguments, **options):
+    def new_table(self, name=ORDERS, *arguments):
         """Creates it with the ids 0 to 3 in one file. The rest is for `SparkTable.create`."""
         self.sql(f"CREATE NAMESPACE IF NOT EXISTS $C.{name.rpartition('.')[0]}")
         table = self.table(name)
-        table.create(*arguments, **options)
+        table.create(*arguments)
         table.insert(0, 4)
         return table
 

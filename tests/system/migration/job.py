@@ -49,8 +49,8 @@ class Migration(Job):
     def data_files(self, table, **scan):
         return [task.file for task in self.iceberg(table).scan(**scan).plan_files()]
 
-    def paths(self, table, **scan):
-        return {storage.canonical(each.file_path) for each in self.data_files(table, **scan)}
+    def paths(self, table):
+        return {storage.canonical(each.file_path) for each in self.data_files(table)}
 
     def assert_adopted(self, table, locations):
         """Just these files of Hive's are there as they were. The others are serac's Parquet."""

@@ -55,9 +55,9 @@ def lose_catalog(site):
     return pointers
 
 
-def forget_checksums(site, name=ORDERS):
+def forget_checksums(site):
     """Leaves a replica as the versions without checksums made it."""
-    shutil.rmtree(storage.local_path(f"{site.files(name).location}/metadata/serac-checksums"))
+    shutil.rmtree(storage.local_path(f"{site.files().location}/metadata/serac-checksums"))
 
 
 def rot(location):
@@ -131,7 +131,7 @@ def revives_rows(report):
     return any("come back" in loss for loss in report["losses"])
 
 
-def assert_ids(site, ids, name=ORDERS):
+def assert_ids(site, ids):
     """By PyIceberg and by DuckDB."""
-    assert site.ids(name) == ids
-    assert sorted(row["id"] for row in duckdb_rows(site.files(name))) == ids
+    assert site.ids() == ids
+    assert sorted(row["id"] for row in duckdb_rows(site.files())) == ids

@@ -71,10 +71,10 @@ class Stream:
         return [json.loads(line) for line in self.command("tail", "--once").stdout.splitlines()]
 
     @contextmanager
-    def running(self, *flags):
+    def running(self):
         """Runs in the background, with short intervals unless set, and is killed at the end."""
         self.settings = QUICK | self.settings
-        arguments = ("run", self.name, "-c", self.write_config(), *flags)
+        arguments = ("run", self.name, "-c", self.write_config())
         with self.log_file.open("a") as log, program.started(*arguments, stderr=log) as process:
             self._process = process
             try:
