@@ -14,6 +14,7 @@ from support.job import Job  # noqa: E402
 from support.minio import Minio  # noqa: E402
 from support.postgres import Postgres  # noqa: E402
 from support.proxy import Proxy  # noqa: E402
+from support.service import Service  # noqa: E402
 from support.sites import ORDERS, Site  # noqa: E402
 from support.spark import Spark  # noqa: E402
 from support.workers import Workers  # noqa: E402
@@ -112,6 +113,19 @@ def spark_table(spark, source):
     """`sales.orders` in the source, not yet created, for a test to write with Spark."""
     spark.attach(source)
     return SparkTable(spark, source, ORDERS)
+
+
+@pytest.fixture
+def start():
+    """Starts something that lasts for this test only."""
+    with ExitStack() as started:
+        yield started.enter_context
+
+
+@pytest.fixture
+def serve(start, tmp_path):
+    """Starts a service with the given flags. All of a test's services share one state."""
+    return lambda *flags, **options: start(Service(tmp_path / "service", *flags, **options))
 
 
 @pytest.fixture

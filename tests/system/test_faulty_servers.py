@@ -302,12 +302,6 @@ class Chain:
             assert service.job.verify("--depth", "bytes").statuses == {ORDERS: "consistent"}
 
 
-@pytest.fixture
-def start():
-    with ExitStack() as running:
-        yield running.enter_context
-
-
 @pytest.fixture(params=["hive", "rest"])
 def between(request, source, new_site, start):
     """A real catalog, `server`, behind a `link`. It has a replica of the source's table."""

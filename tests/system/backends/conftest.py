@@ -27,13 +27,6 @@ def servers(minio):
 
 
 @pytest.fixture
-def start():
-    """Starts a server that lasts for this test only."""
-    with ExitStack() as running:
-        yield running.enter_context
-
-
-@pytest.fixture
 def sites(servers, start, spark, tmp_path):
     return SiteFactory(servers, start, spark, tmp_path)
 

@@ -83,13 +83,6 @@ def assert_migrates(job, real_hive, engines):
 
 
 @pytest.fixture
-def start():
-    """Starts something that lasts for this test only."""
-    with ExitStack() as started:
-        yield started.enter_context
-
-
-@pytest.fixture
 def sites(servers, start, spark_hive, tmp_path):
     return SiteFactory(servers, start, spark_hive, tmp_path)
 

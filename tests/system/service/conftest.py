@@ -3,23 +3,12 @@
 import json
 import socket
 import threading
-from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from servers.oauth import CLIENT_SECRET
 from support.postgres import PASSWORD, USER
-from support.service import Service
-
-
-@pytest.fixture
-def serve(tmp_path):
-    """Starts a service with the given flags. All of a test's services share one state."""
-    with ExitStack() as services:
-        yield lambda *flags, **options: services.enter_context(
-            Service(tmp_path / "service", *flags, **options)
-        )
 
 
 @pytest.fixture
