@@ -3,7 +3,6 @@
 import functools
 import time
 
-import yaml
 from pyiceberg.catalog.rest import RestCatalog
 
 from servers.server import ACCESS_KEY, REGION, SECRET_KEY
@@ -101,24 +100,6 @@ class HostedSite:
 
 
 class HostedJob(Job):
-    """Its sites may have no warehouse."""
-
-    def write_config(self):
-        sites = (self.source, self.target)
-        job = {"source": self.source.name, "target": self.target.name, **self.settings}
-        config = {
-            "warehouses": {
-                site.name: {"location": site.warehouse, "properties": site.storage_properties}
-                for site in sites
-                if site.warehouse
-            },
-            "catalogs": {site.name: site.catalog_config for site in sites},
-            self.kind: {"job": job},
-        }
-        path = self.target.folder.parent / f"{self.source.name}-to-{self.target.name}.yaml"
-        path.write_text(yaml.safe_dump(config))
-        return path
-
     def command(self, *arguments, **options):
         return program.run(*arguments, "-c", self.write_config(), **options)
 

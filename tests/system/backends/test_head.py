@@ -11,10 +11,9 @@ import pytest
 from pyspark.sql import types
 
 from support import program
+from support.config_file import write_config
 from support.hard_tables import FORMATS, RECIPES
 from support.sites import ORDERS
-
-from .config_file import write_config
 
 EVERY_TYPE = {
     "boolean": "true",

@@ -7,12 +7,12 @@ import pytest
 from pyiceberg.table.statistics import StatisticsFile
 
 from support import program, storage
+from support.config_file import write_config
 from support.job import Job
 from support.sites import ORDERS, read_ids, rows
 from support.table_files import TableFiles, edit_avro
 
 from . import metastore
-from .config_file import write_config
 from .test_glue import client as glue_client
 from .test_glue import entry as glue_entry
 

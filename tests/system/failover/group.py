@@ -6,10 +6,9 @@ import time
 from datetime import UTC, datetime
 from urllib.parse import quote
 
-import yaml
 from pyiceberg.catalog.rest import RestCatalog
 
-from support import program
+from support import config_file, program
 from support.continuous import wait_gently
 from support.environment import REGION
 from support.hard_tables import SparkTable
@@ -54,21 +53,10 @@ class Group:
         self.sections = {}
 
     def write_config(self):
-        sites = (self.prod, self.dr)
         group = {"primary": self.prod.name, "secondary": self.dr.name, **self.settings}
-        config = self.sections | {
-            "warehouses": {
-                site.name: {"location": site.warehouse, "properties": site.storage_properties}
-                for site in sites
-            },
-            "catalogs": {site.name: site.catalog_config for site in sites},
-            "failover-groups": {"lake": group},
-        }
-        path = self.folder / "serac.yaml"
-        text = yaml.safe_dump(config)
-        if not path.exists() or path.read_text() != text:  # Another run may be reading it.
-            path.write_text(text)
-        return path
+        config = self.sections | config_file.sections_of(self.prod, self.dr)
+        config["failover-groups"] = {"lake": group}
+        return config_file.save(self.folder / "serac.yaml", config)
 
     def other(self, site):
         return self.dr if site is self.prod else self.prod

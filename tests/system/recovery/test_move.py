@@ -10,11 +10,11 @@ import pytest
 from pyiceberg.exceptions import ValidationError
 
 from backends import metastore
-from backends.config_file import write_config
 from backends.shared_servers import SharedServers
 from backends.site_factory import SiteFactory
 from servers.http_proxy import Reply
 from support import program
+from support.config_file import write_config
 from support.environment import wait_until
 from support.service import Service
 from support.sites import ORDERS, HadoopSite

@@ -5,9 +5,7 @@ import json
 import time
 from contextlib import contextmanager
 
-import yaml
-
-from support import program
+from support import config_file, program
 from support.continuous import wait_gently
 from support.table_files import DATA, EQUALITY_DELETES
 
@@ -37,18 +35,8 @@ class Stream:
         self._process = None
 
     def write_config(self):
-        site = self.target
-        warehouse = {"location": site.warehouse, "properties": site.storage_properties}
-        config = {
-            "warehouses": {site.name: warehouse},
-            "catalogs": {site.name: site.catalog_config},
-            "streams": {self.name: self.settings},
-        }
-        path = self.log_file.with_suffix(".yaml")
-        text = yaml.safe_dump(config)
-        if not path.exists() or path.read_text() != text:  # Another run may be reading it.
-            path.write_text(text)
-        return path
+        config = config_file.sections_of(self.target) | {"streams": {self.name: self.settings}}
+        return config_file.save(self.log_file.with_suffix(".yaml"), config)
 
     def use_role(self, grants):
         """Connects as a new role, which has REPLICATION and what `grants` gives to {role}."""

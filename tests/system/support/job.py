@@ -1,8 +1,6 @@
 """A replication between two sites, run from a config file."""
 
-import yaml
-
-from . import program
+from . import config_file, program
 from .audit import assert_replica
 from .sites import ORDERS
 
@@ -29,22 +27,11 @@ class Job:
         self.settings.setdefault("mappings", []).append(name)
 
     def write_config(self):
-        sites = (self.source, self.target)
-        warehouses = {
-            site.name: {"location": site.warehouse, "properties": site.storage_properties}
-            for site in sites
-        }
         job = {"source": self.source.name, "target": self.target.name, **self.settings}
-        config = self.sections | {
-            "warehouses": warehouses | self.sections["warehouses"],
-            "catalogs": {site.name: site.catalog_config for site in sites},
-            self.kind: {"job": job},
-        }
+        config = self.sections | config_file.sections_of(self.source, self.target)
+        config["warehouses"] |= self.sections["warehouses"]
         path = self.target.folder.parent / f"{self.source.name}-to-{self.target.name}.yaml"
-        text = yaml.safe_dump(config)
-        if not path.exists() or path.read_text() != text:  # Another run may be reading it.
-            path.write_text(text)
-        return path
+        return config_file.save(path, config | {self.kind: {"job": job}})
 
     def run(self, *flags, **options):
         return program.run("run", "job", "-c", self.write_config(), "--json", *flags, **options)
