@@ -5,11 +5,11 @@ import json
 
 import pyarrow.parquet
 from pyiceberg.conversions import from_bytes
-from pyiceberg.table import StaticTable
 
 from support import program, storage
 from support.continuous import wait_gently
 from support.job import Job
+from support.sites import open_with_pyiceberg
 
 
 class Migration(Job):
@@ -31,9 +31,7 @@ class Migration(Job):
         return self.target.files(table.name)
 
     def iceberg(self, table):
-        location = self.files(table).metadata_location
-        server = storage.server_of(location)
-        return StaticTable.from_metadata(location, server.properties if server else {})
+        return open_with_pyiceberg(self.files(table))
 
     def rows(self, table, *columns, **scan):
         """Sorted by id: as dictionaries, or as tuples of `columns`."""

@@ -20,7 +20,7 @@ from pyiceberg.table.sorting import UNSORTED_SORT_ORDER
 from pyiceberg.table.update import update_table_metadata
 
 from support import program, storage
-from support.sites import ORDERS, HadoopSite, Site
+from support.sites import ORDERS, HadoopSite, Site, open_with_pyiceberg
 from support.table_files import TableFiles
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -75,11 +75,7 @@ class State:
 
     @classmethod
     def of(cls, site, name=ORDERS):
-        files = site.files(name)
-        server = storage.server_of(files.metadata_location)
-        table = StaticTable.from_metadata(
-            files.metadata_location, server.properties if server else {}
-        )
+        table = open_with_pyiceberg(site.files(name))
         return cls(
             sorted(table.scan().to_arrow().to_pylist(), key=lambda row: row["id"]),
             [(each.field_id, each.name, str(each.field_type)) for each in table.schema().fields],

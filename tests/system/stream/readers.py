@@ -7,9 +7,8 @@ from collections import Counter
 from importlib import resources
 
 import duckdb
-from pyiceberg.table import StaticTable
 
-from support import storage
+from support.sites import open_with_pyiceberg
 from support.table_files import DELETED, avro_records
 
 
@@ -45,11 +44,6 @@ def assert_same_rows(found, expected, table):
             f"{table} lacks {len(missing)} rows, such as {sample(missing)},"
             f" and has {len(extra)} too many, such as {sample(extra)}"
         )
-
-
-def open_with_pyiceberg(files):
-    server = storage.server_of(files.metadata_location)
-    return StaticTable.from_metadata(files.metadata_location, server.properties if server else {})
 
 
 def pyiceberg_rows(files, **scan):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from support import config_file, program
 from support.continuous import wait_gently
+from support.sites import open_with_pyiceberg
 from support.table_files import DATA, EQUALITY_DELETES
 
 from . import readers
@@ -108,7 +109,7 @@ class Stream:
         return sorted(row["id"] for row in self.rows(table)) if self.has(table) else None
 
     def fields(self, table):
-        schema = readers.open_with_pyiceberg(self.files(table)).schema()
+        schema = open_with_pyiceberg(self.files(table)).schema()
         return {field.name: field for field in schema.fields}
 
     def confirmed(self):

@@ -8,6 +8,7 @@ from pyarrow import parquet
 from pyiceberg.utils.datetime import date_to_days, datetime_to_micros
 
 from support import storage
+from support.sites import open_with_pyiceberg
 from support.table_files import DATA, POSITION_DELETES
 
 from .readers import (
@@ -15,7 +16,6 @@ from .readers import (
     duckdb_rows,
     files_of,
     main_history,
-    open_with_pyiceberg,
     pyiceberg_rows,
     spark_rows,
 )

@@ -7,8 +7,10 @@ from decimal import Decimal
 
 import pytest
 
+from support.sites import open_with_pyiceberg
+
 from .database import Database
-from .readers import assert_same_rows, comparable, open_with_pyiceberg
+from .readers import assert_same_rows, comparable
 from .stream import Stream
 
 LAST_MOMENT = datetime(9999, 12, 31, 23, 59, 59, 999999)

@@ -24,10 +24,13 @@ def rows(ids, payload_bytes=8):
     return pa.table({"id": list(ids), "payload": payloads}, schema=SCHEMA)
 
 
+def open_with_pyiceberg(files):
+    server = storage.server_of(files.metadata_location)
+    return StaticTable.from_metadata(files.metadata_location, server.properties if server else {})
+
+
 def read_ids(table_files, snapshot_id=None):
-    server = storage.server_of(table_files.metadata_location)
-    properties = server.properties if server else {}
-    table = StaticTable.from_metadata(table_files.metadata_location, properties)
+    table = open_with_pyiceberg(table_files)
     return sorted(table.scan(snapshot_id=snapshot_id).to_arrow()["id"].to_pylist())
 
 
