@@ -3,6 +3,7 @@
 import json
 
 from support.hard_tables import SparkTable
+from support.spark import add_catalog
 from support.table_files import TableFiles
 
 
@@ -72,9 +73,5 @@ class CatalogSite:
         return self.table(name).java().operations().current()
 
     def _attach(self):
-        prefix = f"spark.sql.catalog.{self.name}"
-        settings = self.spark.session.conf
-        if settings.get(prefix, None) is None:
-            settings.set(prefix, "org.apache.iceberg.spark.SparkCatalog")
-            for key, value in self.java_properties.items():
-                settings.set(f"{prefix}.{key}", value)
+        if self.spark.session.conf.get(f"spark.sql.catalog.{self.name}", None) is None:
+            add_catalog(self.spark.session, self.name, self.java_properties)

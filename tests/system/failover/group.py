@@ -14,6 +14,7 @@ from support.environment import REGION
 from support.hard_tables import SparkTable
 from support.service import Service
 from support.sites import ORDERS, SCHEMA, rows
+from support.spark import add_catalog
 
 TOKEN = "token-of-the-endpoint"
 CLIENT_ID, CLIENT_SECRET = "engine", "secret-of-the-engine"
@@ -156,10 +157,7 @@ class SparkCatalog:
     def __init__(self, spark, properties):
         self.spark = spark
         self.name = f"lake_{next(_numbers)}"
-        prefix = f"spark.sql.catalog.{self.name}"
-        spark.session.conf.set(prefix, "org.apache.iceberg.spark.SparkCatalog")
-        for key, value in properties.items():
-            spark.session.conf.set(f"{prefix}.{key}", value)
+        add_catalog(spark.session, self.name, properties)
 
     def sql(self, statement):
         """Runs a statement in which $C stands for this catalog."""

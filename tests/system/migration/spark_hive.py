@@ -9,7 +9,7 @@ from support.spark import Spark
 
 
 class SparkHive:
-    attach = Spark.attach
+    attach, sql, java_table = Spark.attach, Spark.sql, Spark.java_table
 
     def __init__(self, spark, metastore):
         self.jvm = spark.jvm
@@ -34,9 +34,6 @@ class SparkHive:
         # Making a session also makes it the one that Iceberg's helpers find.
         self.jvm.org.apache.spark.sql.SparkSession.setActiveSession(spark.session._jsparkSession)
 
-    def sql(self, statement):
-        return self.session.sql(statement).collect()
-
     @contextmanager
     def settings(self, settings):
         conf = self.session.conf
@@ -51,10 +48,6 @@ class SparkHive:
                     conf.unset(f"spark.sql.{key}")
                 else:
                     conf.set(f"spark.sql.{key}", value)
-
-    def java_table(self, name):
-        util = self.jvm.org.apache.iceberg.spark.Spark3Util
-        return util.loadIcebergTable(self.session._jsparkSession, name)
 
     def rows(self, table, filters=("true",)):
         """The rows as text, under each filter. One query is much quicker than many."""

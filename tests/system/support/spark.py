@@ -29,6 +29,13 @@ _SETTINGS = {
 }
 
 
+def add_catalog(session, name, properties):
+    prefix = f"spark.sql.catalog.{name}"
+    session.conf.set(prefix, "org.apache.iceberg.spark.SparkCatalog")
+    for key, value in properties.items():
+        session.conf.set(f"{prefix}.{key}", value)
+
+
 class Spark:
     def __init__(self, folder):
         self.folder = folder
@@ -66,10 +73,7 @@ class Spark:
                 "client.region": REGION,
                 "s3.path-style-access": "true",
             }
-        prefix = f"spark.sql.catalog.{site.name}"
-        self.session.conf.set(prefix, "org.apache.iceberg.spark.SparkCatalog")
-        for key, value in properties.items():
-            self.session.conf.set(f"{prefix}.{key}", value)
+        add_catalog(self.session, site.name, properties)
 
     def sql(self, statement):
         return self.session.sql(statement).collect()
