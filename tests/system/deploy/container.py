@@ -56,8 +56,7 @@ class Container(Service):
         """With the image's default command."""
         default = self.image.settings["Cmd"]
         command = self._command(each.replace("0.0.0.0:7421", "127.0.0.1:0") for each in default)
-        with (self.folder / "stdout").open("w") as out, (self.folder / "log").open("w") as log:
-            self.process = subprocess.Popen(command, stdout=out, stderr=log)
+        self._spawn(command)
 
     def _command(self, arguments):
         settings = self.image.settings

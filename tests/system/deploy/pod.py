@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 
 import requests
 
@@ -26,10 +25,7 @@ class Pod(Service):
         self.arguments = [self._moved(self._expanded(each)) for each in self._container["args"]]
 
     def launch(self):
-        with (self.folder / "stdout").open("w") as out, (self.folder / "log").open("w") as log:
-            self.process = subprocess.Popen(
-                [SERAC, *self.arguments], env=os.environ | self.env, stdout=out, stderr=log
-            )
+        self._spawn([SERAC, *self.arguments], os.environ | self.env)
 
     def passes(self, probe):
         request = self._container[probe]["httpGet"]

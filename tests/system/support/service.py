@@ -133,10 +133,11 @@ class Service:
         if self.descriptors:
             # The hard limit too, since serac raises its soft limit to that.
             command = ["sh", "-c", f'ulimit -n {self.descriptors} && exec "$@"', "sh", *command]
+        self._spawn(command, os.environ | self.env)
+
+    def _spawn(self, command, env=None):
         with (self.folder / "stdout").open("w") as out, (self.folder / "log").open("w") as log:
-            self.process = subprocess.Popen(
-                [*map(str, command)], env=os.environ | self.env, stdout=out, stderr=log
-            )
+            self.process = subprocess.Popen([*map(str, command)], env=env, stdout=out, stderr=log)
 
     def start(self):
         self.launch()
