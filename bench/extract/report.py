@@ -6,11 +6,9 @@ each result.
 """
 
 import json
-import re
 import shutil
 import sqlite3
 import statistics
-import time
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -20,13 +18,11 @@ import duckdb
 from pyiceberg.table import StaticTable
 from pyspark.sql import SparkSession
 
-from tests.system.support.environment import SERAC
-
-from ..migration.contenders import Run
+from ..migration.contenders import Run, attach, run_job, run_spark
 from ..migration.report import compete, print_results
 from ..rewrite.spark import spark_session
-from ..timing import measure, print_header, spread
-from .source import NAME, NAMESPACE, Orders, query
+from ..timing import print_header, spread
+from .source import NAME, Orders, query
 
 ROWS = 10_000_000
 FILES = 16
@@ -53,7 +49,7 @@ def measure_extract(scratch: Path, scale: float, runs: int) -> None:
         source.append(max(1, round(ROWS * scale / FILES)))
     print_header("Source", "Tool", "Seconds", "Times serac's", "Peak MiB")
     with spark_session(scratch, scratch / "unused") as spark:
-        _attach(spark, source.folder)
+        attach(spark, source.folder)
         contenders = {"Spark": partial(_run_spark, spark), "serac": partial(_run_serac, source)}
         results = compete(contenders, partial(_check, _expected(source)), scratch / "run", runs)
     size = sum(each.stat().st_size for each in source.folder.rglob("*.parquet"))
@@ -88,32 +84,13 @@ def _run_serac(source: Orders, folder: Path) -> Run:
     config.write_text(
         json.dumps({"catalogs": catalogs, "extracts": {"job": job | {"tables": {NAME: RULE}}}})
     )
-    usage = measure([SERAC, "run", "job", "-c", config])
-    return Run(usage.seconds, usage.peak_mebibytes)
-
-
-def _attach(spark: SparkSession, folder: Path) -> None:
-    """As a catalog that has the folder's name."""
-    prefix = f"spark.sql.catalog.{folder.name}"
-    spark.conf.set(prefix, "org.apache.iceberg.spark.SparkCatalog")
-    settings = _catalog(folder)
-    for key, value in (settings.pop("properties") | settings).items():
-        spark.conf.set(f"{prefix}.{key}", value)
+    return run_job(config)
 
 
 def _run_spark(spark: SparkSession, folder: Path) -> Run:
-    _attach(spark, folder)
-    spark.sql(f"CREATE NAMESPACE {folder.name}.{NAMESPACE}").collect()
     columns = _COLUMNS.format(_SPARK_HASH, "string(NULL)")
-    start = time.perf_counter()
-    spark.sql(
-        f"CREATE TABLE {folder.name}.{NAME} USING iceberg"
-        f" AS SELECT {columns} FROM source.{NAME} WHERE {WHERE}"
-    ).collect()
-    seconds = time.perf_counter() - start
-    jvm: Any = spark.sparkContext._jvm
-    status = Path(f"/proc/{jvm.ProcessHandle.current().pid()}/status").read_text()
-    return Run(seconds, int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0]) / 1024)
+    rows = f"SELECT {columns} FROM source.{NAME} WHERE {WHERE}"
+    return run_spark(spark, folder, f"CREATE TABLE {folder.name}.{NAME} USING iceberg AS {rows}")
 
 
 def _expected(source: Orders) -> tuple[object, ...]:

@@ -5,8 +5,9 @@ from pathlib import Path
 import duckdb
 from pyiceberg.catalog.sql import SqlCatalog
 
-NAMESPACE = "bench"
-NAME = f"{NAMESPACE}.orders"
+from ..migration.source import DATABASE
+
+NAME = f"{DATABASE}.orders"
 
 # DuckDB's expression for the value in row `n`. Every file has every region, so none is pruned.
 _COLUMNS = {
@@ -30,7 +31,7 @@ class Orders:
         self._catalog = SqlCatalog(
             "source", uri=f"sqlite:///{folder}/catalog.db", warehouse=f"file://{folder}/warehouse"
         )
-        self._catalog.create_namespace(NAMESPACE)
+        self._catalog.create_namespace(DATABASE)
 
     def append(self, count: int) -> None:
         rows = duckdb.sql(query(self.rows, count)).to_arrow_table()

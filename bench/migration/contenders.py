@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -16,15 +15,8 @@ from pyspark.sql import SparkSession
 
 from tests.system.support.environment import JARS, JAVA_HOME, SERAC
 
+from ..timing import measure
 from .source import DATABASE, NAME
-
-# A child's peak memory starts at its parent's, so a small parent has to come between.
-_MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 
 @dataclass(frozen=True)
@@ -44,12 +36,12 @@ def run_serac(metastore_uri: str, warehouse: Path, folder: Path, table: str = NA
     job = {"source": "hive", "target": "target", "include": [table], "data": "shared"}
     config = folder / "serac.yaml"
     config.write_text(json.dumps({"catalogs": catalogs, "migrations": {"job": job}}))
-    command = [sys.executable, "-S", "-c", _MEASURE, str(SERAC), "run", "job", "-c", str(config)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise SystemExit(f"serac failed:\n{done.stderr}")
-    seconds, peak_kibibytes = map(float, done.stdout.split())
-    return Run(seconds, peak_kibibytes / 1024)
+    return run_job(config)
+
+
+def run_job(config: Path) -> Run:
+    usage = measure([SERAC, "run", "job", "-c", config])
+    return Run(usage.seconds, usage.peak_mebibytes)
 
 
 @contextmanager
@@ -82,22 +74,26 @@ def spark_session(metastore_uri: str, scratch: Path) -> Iterator[SparkSession]:
 def run_snapshot(spark: SparkSession, folder: Path) -> Run:
     target = folder.name
     call = f"CALL {target}.system.snapshot('spark_catalog.{NAME}', '{target}.{NAME}')"
-    return _run_spark(spark, folder, call)
+    return run_spark(spark, folder, call)
 
 
 def run_create_as_select(spark: SparkSession, folder: Path, table: str) -> Run:
     create = f"CREATE TABLE {folder.name}.{table} USING iceberg AS SELECT * FROM {table}"
-    return _run_spark(spark, folder, create)
+    return run_spark(spark, folder, create)
 
 
-def _run_spark(spark: SparkSession, folder: Path, statement: str) -> Run:
-    catalog = folder.name
-    prefix = f"spark.sql.catalog.{catalog}"
+def attach(spark: SparkSession, folder: Path) -> None:
+    """As a catalog that has the folder's name."""
+    prefix = f"spark.sql.catalog.{folder.name}"
     spark.conf.set(prefix, "org.apache.iceberg.spark.SparkCatalog")
     spark.conf.set(f"{prefix}.type", "jdbc")
     spark.conf.set(f"{prefix}.uri", f"jdbc:sqlite:{folder}/catalog.db")
     spark.conf.set(f"{prefix}.warehouse", f"file://{folder}/warehouse")
-    spark.sql(f"CREATE NAMESPACE {catalog}.{DATABASE}").collect()
+
+
+def run_spark(spark: SparkSession, folder: Path, statement: str) -> Run:
+    attach(spark, folder)
+    spark.sql(f"CREATE NAMESPACE {folder.name}.{DATABASE}").collect()
     start = time.perf_counter()
     spark.sql(statement).collect()
     seconds = time.perf_counter() - start
