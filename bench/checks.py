@@ -1,10 +1,20 @@
 """What PyIceberg must find in a replica. It comes on top of `serac verify`, and is never timed."""
 
+import sqlite3
 from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
 
 from pyiceberg.table import StaticTable
 
 from .workloads import SourceTable
+
+
+def only_metadata_location(folder: Path) -> str:
+    """That of the one table in the folder's SQLite catalog."""
+    with closing(sqlite3.connect(folder / "catalog.db")) as catalog:
+        ((location,),) = catalog.execute("SELECT metadata_location FROM iceberg_tables")
+    return str(location)
 
 
 def check_replica(

@@ -7,9 +7,7 @@ each result.
 
 import json
 import shutil
-import sqlite3
 import statistics
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +16,7 @@ import duckdb
 from pyiceberg.table import StaticTable
 from pyspark.sql import SparkSession
 
+from ..checks import only_metadata_location
 from ..migration.contenders import Run, attach, run_job, run_spark
 from ..migration.report import compete, print_results
 from ..rewrite.spark import spark_session
@@ -62,9 +61,7 @@ def measure_extract(scratch: Path, scale: float, runs: int) -> None:
     for _ in range(runs):
         source.append(COMMIT_ROWS)
         later.append(_run_serac(source, folder).seconds)
-    with closing(sqlite3.connect(folder / "catalog.db")) as catalog:
-        ((location,),) = catalog.execute("SELECT metadata_location FROM iceberg_tables")
-    _check(_expected(source), StaticTable.from_metadata(location))
+    _check(_expected(source), StaticTable.from_metadata(only_metadata_location(folder)))
     share = statistics.median(later) / statistics.median(run.seconds for run in results["serac"])
     print(
         f"\nOne more commit of {COMMIT_ROWS:,} rows takes {spread(later)} s,"

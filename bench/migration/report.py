@@ -6,11 +6,9 @@ each run PyIceberg must find every partition and row, and narrow a query by `id`
 """
 
 import os
-import sqlite3
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +16,7 @@ from pyiceberg.table import StaticTable
 
 from tests.servers.hive import HiveMetastore
 
+from ..checks import only_metadata_location
 from .contenders import Run, run_serac, run_snapshot, spark_session
 from .source import ROWS_PER_FILE, write_hive_table
 
@@ -61,9 +60,7 @@ def compete(
             folder.mkdir()
             os.sync()  # No run pays for the writes of the one before it.
             results[name].append(migrate(folder))
-            with closing(sqlite3.connect(folder / "catalog.db")) as catalog:
-                ((location,),) = catalog.execute("SELECT metadata_location FROM iceberg_tables")
-            check(StaticTable.from_metadata(location))
+            check(StaticTable.from_metadata(only_metadata_location(folder)))
     return results
 
 

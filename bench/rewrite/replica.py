@@ -1,13 +1,12 @@
 """A SQLite catalog and a warehouse, for one contender's copy of the table."""
 
 import json
-import sqlite3
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 from tests.system.support.environment import SERAC
 
+from ..checks import only_metadata_location
 from ..timing import Command
 
 NAMESPACE, TABLE = "bench", "events"
@@ -33,6 +32,4 @@ class Replica:
         return [SERAC, verb, source, target, "-c", self.folder / "serac.yaml", *flags]
 
     def metadata_location(self) -> str:
-        with closing(sqlite3.connect(self.folder / "catalog.db")) as catalog:
-            ((location,),) = catalog.execute("SELECT metadata_location FROM iceberg_tables")
-        return str(location)
+        return only_metadata_location(self.folder)
