@@ -1,9 +1,7 @@
 """Each contender migrates the table into a new SQLite catalog in a folder of its own."""
 
 import json
-import os
 import re
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,8 +11,9 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
-from tests.system.support.environment import JARS, JAVA_HOME, SERAC
+from tests.system.support.environment import SERAC
 
+from ..spark_session import add_catalog, local_spark
 from ..timing import measure
 from .source import DATABASE, NAME
 
@@ -46,27 +45,15 @@ def run_job(config: Path) -> Run:
 
 @contextmanager
 def spark_session(metastore_uri: str, scratch: Path) -> Iterator[SparkSession]:
-    os.environ.update(JAVA_HOME=str(JAVA_HOME), PYSPARK_PYTHON=sys.executable)
     settings = {
         "spark.sql.session.timeZone": "UTC",
         "spark.driver.extraJavaOptions": "-Duser.timezone=UTC",
-        "spark.driver.extraClassPath": f"{JARS}/*",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.memory": "2g",
-        "spark.local.dir": scratch / "local",
-        "spark.log.level": "ERROR",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
         "spark.sql.catalogImplementation": "hive",
-        "spark.sql.warehouse.dir": scratch / "warehouse",
         "spark.hadoop.hive.metastore.uris": metastore_uri,
         "spark.hadoop.hive.exec.scratchdir": scratch / "exec",
     }
-    builder = SparkSession.Builder().master("local[*]")
-    with builder.config(
-        map={key: str(each) for key, each in settings.items()}
-    ).getOrCreate() as spark:
+    with local_spark(scratch, settings) as spark:
         spark.sql(f"SHOW TABLES IN {DATABASE}").collect()  # Starting Hive's client is not timed.
         yield spark
 
@@ -84,11 +71,8 @@ def run_create_as_select(spark: SparkSession, folder: Path, table: str) -> Run:
 
 def attach(spark: SparkSession, folder: Path) -> None:
     """As a catalog that has the folder's name."""
-    prefix = f"spark.sql.catalog.{folder.name}"
-    spark.conf.set(prefix, "org.apache.iceberg.spark.SparkCatalog")
-    spark.conf.set(f"{prefix}.type", "jdbc")
-    spark.conf.set(f"{prefix}.uri", f"jdbc:sqlite:{folder}/catalog.db")
-    spark.conf.set(f"{prefix}.warehouse", f"file://{folder}/warehouse")
+    uri, warehouse = f"jdbc:sqlite:{folder}/catalog.db", f"file://{folder}/warehouse"
+    add_catalog(spark, folder.name, {"type": "jdbc", "uri": uri, "warehouse": warehouse})
 
 
 def run_spark(spark: SparkSession, folder: Path, statement: str) -> Run:

@@ -2,20 +2,16 @@
 
 import csv
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
-from tests.system.support.environment import JARS, JAVA_HOME
-
+from ..spark_session import add_catalog, local_spark
 from ..stores import RCLONE
 from ..timing import run
 from .replica import NAME, NAMESPACE, Replica
@@ -39,24 +35,14 @@ class Steps:
 @contextmanager
 def spark_session(scratch: Path, warehouse: Path) -> Iterator[SparkSession]:
     """Its catalog `source` has the Hadoop-style tables in the warehouse."""
-    os.environ.update(JAVA_HOME=str(JAVA_HOME), PYSPARK_PYTHON=sys.executable)
-    settings: dict[str, Any] = {
-        "spark.driver.extraClassPath": f"{JARS}/*",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
+    settings = {
         "spark.driver.memory": "4g",
-        "spark.local.dir": str(scratch / "spark"),
-        "spark.log.level": "ERROR",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
         "spark.sql.shuffle.partitions": os.cpu_count(),  # The default of 200 would slow it.
-        "spark.sql.warehouse.dir": str(scratch / "spark-warehouse"),
         "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
     }
-    with SparkSession.Builder().master("local[*]").config(map=settings).getOrCreate() as spark:
+    with local_spark(scratch, settings) as spark:
         _add_catalog(spark, "source", type="hadoop", warehouse=hadoop_uri(warehouse))
         yield spark
-    _stop_jvm()
 
 
 def hadoop_uri(path: Path) -> str:
@@ -109,16 +95,4 @@ def _path(location: str) -> Path:
 
 
 def _add_catalog(spark: SparkSession, name: str, **properties: str) -> None:
-    prefix = f"spark.sql.catalog.{name}"
-    spark.conf.set(prefix, "org.apache.iceberg.spark.SparkCatalog")
-    for key, value in (properties | {"cache-enabled": "false"}).items():
-        spark.conf.set(f"{prefix}.{key}", value)
-
-
-def _stop_jvm() -> None:
-    """PySpark would keep it, and the next benchmark would inherit its settings and its memory."""
-    gateway: Any = SparkContext._gateway
-    gateway.shutdown()
-    gateway.proc.stdin.close()
-    gateway.proc.wait()
-    SparkContext._gateway = SparkContext._jvm = None
+    add_catalog(spark, name, properties | {"cache-enabled": "false"})
