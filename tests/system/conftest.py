@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-pytest.register_assert_rewrite("support", "stream.stream")
+pytest.register_assert_rewrite("support", "migration.job", "stream.stream")
 
 from servers.openid import OpenIdProvider  # noqa: E402
 from support import environment  # noqa: E402

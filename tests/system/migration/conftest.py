@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-pytest.register_assert_rewrite("migration.engines", "migration.job", "migration.spark_hive")
+pytest.register_assert_rewrite("migration.engines", "migration.spark_hive")
 
 from backends.shared_servers import SharedServers  # noqa: E402
 from backends.site_factory import SiteFactory  # noqa: E402
