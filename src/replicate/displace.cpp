@@ -11,6 +11,8 @@
 namespace serac {
 
 void copy_aside(const Route& route, const TableId& id, const CatalogEntry& entry, const TableId& name) {
+  // A displacement without a copy was cut short, and has left the table with both names.
+  if (route.target.metadata_location(name) == entry.metadata_location) route.target.drop(name);
   const std::string location = absolute_path(entry.metadata.string("location"));
   const std::string folder =
       route.target.fixed_location(name).value_or(location + name.name.substr(id.name.size()));

@@ -63,6 +63,12 @@ TEST(RareSeeds, AFailoverGroupConverges) {
     EXPECT_EQ(play({"failover", fail_over}, {.seed = seed}).violation, "") << seed;
 }
 
+// In these, a stranded table seems damaged, and a crash follows when it has just got its dated name.
+TEST(RareSeeds, AContinuousFailoverGroupConverges) {
+  for (const std::uint64_t seed : {6500U, 10805U})
+    EXPECT_EQ(play({"continuous_failover", fail_over, true}, {.seed = seed}).violation, "") << seed;
+}
+
 // In these, a table that is half displaced is in a rename's way.
 TEST(RareSeeds, RenamesConverge) {
   for (const std::uint64_t seed : {404U, 653U, 738U, 744U})

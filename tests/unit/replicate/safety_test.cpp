@@ -213,6 +213,22 @@ TEST_F(Safety, AForeignCommitStaysUntilOverwriteAndIsThenKeptWhole) {
   EXPECT_EQ(dr.rows(kept), displaced_rows);
 }
 
+TEST_F(Safety, OverwriteKeepsATableWholeAfterAResetWasCutShort) {
+  orders.append(3);
+  ASSERT_TRUE(is_replicated(replicate()));
+  const std::vector<std::int64_t> displaced_rows = dr.rows("orders");
+  dr.commit("orders", [](Json& metadata) { metadata.edit("properties").set("owner", "finance"); });
+  const TableId kept = displaced_name({{"sales"}, "orders"}, dr.load("orders"));
+  dr.catalog->register_entry(kept, nullptr, dr.load("orders"));
+
+  orders.append(1);
+  ASSERT_TRUE(is_replicated(replicate({.overwrite = true})));
+  EXPECT_TRUE(is_consistent(check()));
+  EXPECT_EQ(dr.table_names(), (Strings{"orders", kept.name}));
+  std::filesystem::remove_all(dr.warehouse + "/sales/orders");
+  EXPECT_EQ(dr.rows(kept.name), displaced_rows);
+}
+
 TEST_F(Safety, ASourceRestoredFromBackupIsNoticedEvenAfterNewCommits) {
   orders.append(1);
   const CatalogEntry backup = orders.entry();
