@@ -314,14 +314,11 @@ class Attempt {
           !std::ranges::contains(report_.warnings, kNothingBesideTable))
         report_.warnings.emplace_back(kNothingBesideTable);
     }
-    if (follows()) {
-      // Without the note the files merely stay, which is no reason to fall behind.
-      const auto failure =
-          failure_of([&] { has_noted_ = note_unreachable(target_storage_, base()->metadata, metadata); });
-      if (failure)
-        report_.warnings.push_back("the files of expired snapshots will not be cleaned up: " +
-                                   std::string(failure->what()));
-    }
+    // Without this note, an earlier one could have the files of the replaced state deleted within its grace.
+    const auto note = [&] { has_noted_ = note_unreachable(target_storage_, base()->metadata, metadata); };
+    if (follows() && !write_beside_table(route_, note))
+      report_.warnings.emplace_back(
+          "the files of expired snapshots will not be cleaned up, since the target's store takes no notes");
     const std::optional<std::int64_t> rows = current_rows(metadata);
     report_.metadata_location =
         commit_replica(route_.target, pair_.names.target, replaced, std::move(metadata), report_.warnings);

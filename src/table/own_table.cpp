@@ -54,8 +54,10 @@ void mark_as_own(Json& metadata, const Catalog& catalog, const TableId& id, std:
 void prepare_own_commit(Storage& storage, const CatalogEntry& base, Json& metadata) {
   metadata.set("last-updated-ms", std::max({now_ms(), metadata.integer("last-updated-ms"),
                                             base.metadata.integer("last-updated-ms") + 1}));
-  // Without the note the files merely stay.
-  best_effort("note files for clean-up", [&] { note_unreachable(storage, base.metadata, metadata); });
+  const std::optional<Error> failure =
+      failure_of([&] { note_unreachable(storage, base.metadata, metadata); });
+  // The note protects files from earlier notes, so only a store that takes none may go without it.
+  if (failure && failure->fault() != Fault::kDenied) throw Error(*failure);
 }
 
 CatalogEntry commit_own_table(Catalog& catalog, Storage& storage, const TableId& id, const CatalogEntry* base,

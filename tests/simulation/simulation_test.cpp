@@ -80,6 +80,11 @@ TEST(RareSeeds, AStreamKeepsItsManifests) {
   EXPECT_EQ(play({"stream", stream_changes}, {.seed = 1388}).violation, "");
 }
 
+// In this, a commit's clean-up note cannot be written, and an earlier note falls due.
+TEST(RareSeeds, AStateStaysRestorableForTheGracePeriod) {
+  EXPECT_EQ(play({"restore", restore_past}, {.seed = 2200}).violation, "");
+}
+
 // In these, the primary stops answering when an emptied secondary has only the record back.
 TEST(RareSeeds, NoHardFailoverGoesToAnEmptySite) {
   for (const std::uint64_t seed : {251U, 644U, 777U})

@@ -1,6 +1,8 @@
 #include <filesystem>
 
+#include "iceberg/metadata_edits.h"
 #include "support/two_sites.h"
+#include "table/own_table.h"
 
 namespace serac {
 namespace {
@@ -34,6 +36,29 @@ TEST_F(Retaining, AFileIsDeletedOnlyAfterTheGracePeriodAndStrangersNever) {
   EXPECT_FALSE(std::filesystem::exists(file));
   EXPECT_TRUE(std::filesystem::exists(stranger));
   EXPECT_TRUE(is_consistent(check()));
+}
+
+TEST_F(Retaining, NoSnapshotIsRemovedWithoutItsNote) {
+  orders.append(2);
+  orders.append(3);
+  ASSERT_TRUE(is_replicated(replicate()));
+  orders.expire_snapshots();
+  dr.store->hook = [](std::string_view verb, const std::string& path) {
+    if (verb == "put" && path.contains("/serac-clean-up/") && path.ends_with(".json"))
+      fail(Fault::kFailed, "no space left on device");
+  };
+  EXPECT_TRUE(has_failed(replicate(), "no space"));
+
+  const CatalogEntry base = dr.load("orders");
+  Json metadata = base.metadata;
+  keep_only_current_snapshot(metadata);
+  EXPECT_THROW(commit_own_table(*dr.catalog, dr.catalog->storage(), {{"sales"}, "orders"}, &base, metadata),
+               Error);
+  EXPECT_EQ(replica_snapshots(), 2);
+
+  dr.store->hook = nullptr;
+  EXPECT_TRUE(is_replicated(replicate()));
+  EXPECT_EQ(replica_snapshots(), 1);
 }
 
 TEST_F(Retaining, AFileThatIsReachableAgainIsNotDeleted) {
