@@ -19,6 +19,12 @@ Enum one_of_three(std::int64_t value, std::string_view name) {
   return static_cast<Enum>(value);
 }
 
+// Writers list delete manifests last. Without data files, it does not matter whether some are lost.
+bool has_all_files(const Snapshot& snapshot, FileCounts found) {
+  return found.data >= snapshot.total_files.data &&
+         (found.data == 0 || found.deletes >= snapshot.total_files.deletes);
+}
+
 }  // namespace
 
 ManifestFile ManifestFile::from(const avro::Record& record) {
@@ -90,25 +96,28 @@ std::vector<ManifestFile> read_manifests_of(const Snapshot& snapshot, const Stor
   return manifests;
 }
 
-void check_list_is_whole(const Snapshot& snapshot, std::int64_t files_found) {
-  if (files_found < snapshot.total_data_files)
+void check_list_is_whole(const Snapshot& snapshot, FileCounts found) {
+  if (!has_all_files(snapshot, found))
     fail(Fault::kDamaged, "{} has fewer files than its snapshot: it may be cut short",
          snapshot.manifest_list);
 }
 
 void check_list_is_whole(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests,
                          const Storage& storage) {
-  std::int64_t entries = 0;
+  FileCounts listed;
   for (const ManifestFile& manifest : manifests) {
     if (!manifest.entry_count) return;  // Format 1 need not give it.
-    entries += *manifest.entry_count;
+    (manifest.holds_deletes ? listed.deletes : listed.data) += *manifest.entry_count;
   }
-  if (entries >= snapshot.total_data_files) return;
+  if (has_all_files(snapshot, listed)) return;
   // Some writers' lists count too few files.
-  entries = 0;
-  for (const ManifestFile& manifest : manifests)
-    entries += for_each_entry(storage.read(manifest.path), [](const ManifestEntry&) {});
-  check_list_is_whole(snapshot, entries);
+  FileCounts found;
+  for (const ManifestFile& manifest : manifests) {
+    for_each_entry(storage.read(manifest.path), [&](const ManifestEntry& entry) {
+      ++(entry.content == FileContent::kData ? found.data : found.deletes);
+    });
+  }
+  check_list_is_whole(snapshot, found);
 }
 
 std::int64_t for_each_entry(std::string_view manifest,

@@ -106,8 +106,8 @@ std::vector<ManifestFile> parse_manifest_list(std::string_view bytes);
 std::vector<ManifestFile> read_manifests_of(const Snapshot& snapshot, const Storage& storage);
 
 // A manifest list that ends with a block is valid Avro, and would pass for one of fewer files. These
-// throw kDamaged if the snapshot has more data files than were found, or than `manifests` have entries.
-void check_list_is_whole(const Snapshot& snapshot, std::int64_t files_found);
+// throw kDamaged if the snapshot has more files than were found, or than `manifests` have entries.
+void check_list_is_whole(const Snapshot& snapshot, FileCounts found);
 void check_list_is_whole(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests,
                          const Storage& storage);
 

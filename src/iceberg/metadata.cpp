@@ -34,7 +34,8 @@ Snapshot parse_snapshot(const Json& json) {
                     .parent_id = json.optional_integer("parent-snapshot-id"),
                     .sequence_number = json.optional_integer("sequence-number").value_or(0),
                     .timestamp_ms = json.integer("timestamp-ms"),
-                    .total_data_files = summary_count(json, "total-data-files")};
+                    .total_files = {.data = summary_count(json, "total-data-files"),
+                                    .deletes = summary_count(json, "total-delete-files")}};
   if (json.has("manifest-list") || !json.has("manifests")) {
     snapshot.manifest_list = json.string("manifest-list");
   } else {

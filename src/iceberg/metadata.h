@@ -13,6 +13,11 @@
 
 namespace serac {
 
+struct FileCounts {
+  std::int64_t data = 0;
+  std::int64_t deletes = 0;
+};
+
 struct Snapshot {
   std::int64_t id = 0;
   std::optional<std::int64_t> parent_id;
@@ -20,7 +25,7 @@ struct Snapshot {
   std::int64_t timestamp_ms = 0;
   std::string manifest_list;  // Empty where format 1 names the manifests itself.
   Strings manifests;
-  std::int64_t total_data_files = 0;  // By its summary, if that says.
+  FileCounts total_files;  // By its summary, if that says.
 };
 
 struct StatisticsFile {

@@ -108,7 +108,7 @@ class Planner {
     if (!snapshot.manifest_list.empty()) check_path(snapshot.manifest_list);
     std::vector<ManifestFile> manifests = in_.source.manifests_of(snapshot);
     // Some writers' summaries count too many files, which is no reason to refuse a copy.
-    if (manifests.empty()) check_list_is_whole(snapshot, 0);
+    if (manifests.empty()) check_list_is_whole(snapshot, {});
     const std::scoped_lock lock(mutex_);
     for (ManifestFile& manifest : manifests) {
       const Hash128 key = in_.inventory.key_of_translation(manifest.path);

@@ -117,7 +117,7 @@ class Inspector {
       for (avro::Record record; reader.next(record);)
         listed.push_back({ManifestFile::from(record), rows_listed(record)});
       // Some writers' summaries count too many files.
-      if (listed.empty()) check_list_is_whole(snapshot, 0);
+      if (listed.empty()) check_list_is_whole(snapshot, {});
     };
     if (snapshot.manifest_list.empty()) {
       for (const std::string& path : snapshot.manifests) listed.push_back({{.path = path}});

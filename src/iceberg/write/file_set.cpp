@@ -142,7 +142,9 @@ FileSet::FileSet(const Json& metadata, std::optional<std::int64_t> snapshot_id, 
     if (!manifest.entries.empty())
       manifests_.push_back(std::make_shared<const Manifest>(std::move(manifest)));
   }
-  check_list_is_whole(*snapshot, std::ranges::count(files(), FileContent::kData, &DataFile::content));
+  const std::vector<FilePointer> live = files();
+  const std::int64_t data_files = std::ranges::count(live, FileContent::kData, &DataFile::content);
+  check_list_is_whole(*snapshot, {.data = data_files, .deletes = std::ssize(live) - data_files});
 }
 
 std::vector<FilePointer> FileSet::files() const {

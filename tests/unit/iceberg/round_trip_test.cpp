@@ -326,7 +326,9 @@ TEST(RoundTrip, AListThatHasLostManifestsIsDamaged) {
     Storage storage = storage_in_memory();
     Json metadata = any_table(dice);
     const FileSet first = FileSet().next(metadata, {.added = {any_file(dice, metadata, false)}}, storage);
-    const FileSet second = first.next(metadata, {.added = {any_file(dice, metadata, false)}}, storage);
+    const bool loses_deletes = dice.flip();
+    const FileSet second =
+        first.next(metadata, {.added = {any_file(dice, metadata, loses_deletes)}}, storage);
     const std::vector<Snapshot> snapshots = TableMetadata(metadata).snapshots;
     const Snapshot& last = snapshots.back();
     const auto check_counts = [&] { check_list_is_whole(last, read_manifests_of(last, storage), storage); };
