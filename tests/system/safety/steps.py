@@ -28,7 +28,8 @@ def run_named(name, config, *flags, **options):
 
 def wipe(site):
     """Leaves the warehouse there and empty, and the catalog as it is."""
-    for location in storage.listing(site.warehouse):
+    # Oldest record first: a group's service would write a missing later one again.
+    for location in sorted(storage.listing(site.warehouse)):
         # A running service may have renamed its temporary file meanwhile.
         with contextlib.suppress(FileNotFoundError):
             storage.delete(location)

@@ -1,5 +1,7 @@
 """Storage that is away or gone, under a catalog that still answers."""
 
+import json
+import re
 import shutil
 
 import pytest
@@ -97,11 +99,26 @@ def group(request, new_site):
     return Group(prod, dr)
 
 
-def test_an_empty_secondary_is_not_ready_and_takes_no_plain_failover(group, start):
+def says_ready(site):
+    records = [
+        each for each in storage.listing(site.warehouse) if re.search(r"/log/\d+\.json$", each)
+    ]
+    return records and json.loads(storage.read(max(records)))["secondary-state"] == "ready"
+
+
+@pytest.fixture
+def lake(group, start):
+    """With no record on its way to either site, where it would outlast a wipe."""
     lake = start(Lake(group))
     lake.wait_until_replicated()
     lake.wait_for_status(secondary_state="ready")
+    wait_gently(
+        lambda: says_ready(group.prod) and says_ready(group.dr), "both sites have the record"
+    )
+    return lake
 
+
+def test_an_empty_secondary_is_not_ready_and_takes_no_plain_failover(group, lake):
     wipe(group.dr)
 
     lake.wait_for_status(secondary_state="unverified", replicated_through_ms=None)
@@ -114,10 +131,8 @@ def test_an_empty_secondary_is_not_ready_and_takes_no_plain_failover(group, star
 
 
 @pytest.mark.parametrize("keeps_catalog", [True, False], ids=["old catalog", "new catalog"])
-def test_a_lost_primary_is_rebuilt_and_switched_back_to(group, start, keeps_catalog):
+def test_a_lost_primary_is_rebuilt_and_switched_back_to(group, lake, keeps_catalog):
     prod, dr = group.prod, group.dr
-    lake = start(Lake(group))
-    lake.wait_until_replicated()
     wipe(prod)
     if not keeps_catalog:
         (prod.folder / "catalog.db").unlink()
