@@ -10,6 +10,7 @@ from contextlib import suppress
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 from .jvm import JAVA
@@ -112,7 +113,8 @@ class SparkCluster(Server):
 
     def _wait_for_workers(self) -> None:
         def are_all_alive() -> bool:
-            with suppress(json.JSONDecodeError):  # A master that is starting up answers in HTML.
+            # A master that is starting up answers in HTML, and then with 404.
+            with suppress(json.JSONDecodeError, HTTPError):
                 return bool(self.status()["aliveworkers"] == len(self.worker_pids))
             return False
 
