@@ -176,10 +176,10 @@ CleanUpResult clean_up(Catalog& catalog, const TableId& id, const CatalogEntry& 
   // A note is written before its commit, and must outlast a clean-up of the state before that.
   if (!is_unchanged()) return result;
   remove_all(due);
-  // Younger checksums may be those of a copy that is under way.
+  // Every doomed file has its checksum from before the cutoff. Later ones may be those of a copy under way.
   if (!doomed.back().empty() && has_history(table.metadata))
-    compact_checksums(storage, location, std::min(cutoff_ms, now_ms() - kHourMs),
-                      doomed | std::views::join | std::ranges::to<Strings>(), pool);
+    compact_checksums(storage, location, cutoff_ms, doomed | std::views::join | std::ranges::to<Strings>(),
+                      pool);
   return result;
 }
 

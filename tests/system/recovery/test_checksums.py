@@ -1,5 +1,8 @@
 """Checksums tell which side is damaged, and a repair copies only from an intact file."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from failover.group import Group
@@ -28,6 +31,10 @@ def sides(job, *flags):
 
 def data_file(site, index=0):
     return canonical(added_by(site, index)["data"])
+
+
+def checksum_records(site):
+    return [path for path in site.stored() if "/serac-checksums/" in path]
 
 
 def table_files(site):
@@ -323,8 +330,7 @@ def test_a_scrub_says_that_files_have_no_checksum(replicated):
 
 
 def test_damage_to_the_checksums_is_blamed_on_no_file(replicated):
-    records = [path for path in replicated.target.stored() if "/serac-checksums/" in path]
-    for path in records:
+    for path in checksum_records(replicated.target):
         storage.flip_a_byte(path)
 
     replicated.verify("--scrub")
@@ -351,3 +357,19 @@ def test_checksums_outlast_clean_up_and_a_rename(source, target):
         rot_a_value(path)
 
     assert sides(job) == dict.fromkeys(paths, "source")
+
+
+def test_clean_up_leaves_no_checksum_of_a_deleted_file(source, target):
+    table = source.create_table(appends=1)
+    job = Job(source, target, **{"clean-up": {"grace": "0s"}})
+    for number in range(4):
+        table.refresh().overwrite(rows([number]))
+        job.run()
+        source.expire_history()
+        job.run()
+
+    [record] = checksum_records(target)
+    names = {Path(row[0]).name for row in json.loads(storage.read(record))["files"]}
+    assert names == {Path(path).name for path in target.stored(".avro") | target.stored(".parquet")}
+    rot_a_value(data_file(source, -1))
+    assert sides(job) == {data_file(source, -1): "source"}
